@@ -12,5 +12,5 @@ export function createTable(name: string, definition: string): string {
 
 /** A stream that exists from the start. */
 export function createStream(name: string): string {
-  return `INSERT INTO streams (name, tag) VALUES ('${name}', LEFT(MD5(UUID()), 12)) ON DUPLICATE KEY UPDATE name = name`;
+  return `INSERT INTO streams (name, tag) VALUES ('${name}', LEFT(SHA2(UUID(), 256), 12)) ON DUPLICATE KEY UPDATE name = name`;
 }

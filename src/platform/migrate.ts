@@ -3,7 +3,7 @@ import { StartError } from './start-error';
 
 const LOCK_WAIT_SECONDS = 3600;
 // Lock names are server-wide, and at most 64 characters.
-const LOCK_NAME = `CONCAT('rankwire:', SHA1(DATABASE()))`;
+const LOCK_NAME = `CONCAT('rankwire:', LEFT(SHA2(DATABASE(), 256), 40))`;
 
 /**
  * Brings the database up to date. Nodes take turns under a lock held by the migrating connection. DDL
