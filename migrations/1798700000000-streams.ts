@@ -26,7 +26,7 @@ export class Streams1798700000000 implements MigrationInterface {
          sequence BIGINT NOT NULL,
          tag CHAR(12) NOT NULL,
          previous_tag CHAR(12) NOT NULL,
-         changes MEDIUMTEXT NULL,
+         changes MEDIUMBLOB NULL,
          PRIMARY KEY (stream, sequence)`,
       ),
     );

@@ -1,5 +1,5 @@
 import { addDays } from '../../platform/calendar';
-import { chunksOf, getOrAdd } from '../../platform/collections';
+import { chunksOf, compoundKey, getOrAdd, groupBy } from '../../platform/collections';
 import type { Session } from '../../platform/session';
 import type { Board } from '../boards/board';
 import { parseDayName, rankingName } from '../ranking';
@@ -156,11 +156,18 @@ export class Sheet {
   /** WHERE clauses that together match these cells' rows, by primary key. */
   private conditions(cells: Cell[]): { where: string; parameters: unknown[] }[] {
     return chunksOf(cells, CELLS_PER_STATEMENT).map((chunk) => {
-      const usersByRanking = new Map<string, string[]>();
-      for (const { ranking, userId } of chunk) getOrAdd(usersByRanking, ranking, () => []).push(userId);
+      const rankings = [...groupBy(chunk, ({ ranking }) => ranking)].map(([name, ofRanking]) => ({
+        name,
+        userIds: ofRanking.map(({ userId }) => userId),
+      }));
+      // A batch has the same users in each period, and names them once.
+      const groups = [...groupBy(rankings, ({ userIds }) => compoundKey(...userIds)).values()];
       return {
-        where: `board = ? AND (${Array<string>(usersByRanking.size).fill('(ranking = ? AND user_id IN (?))').join(' OR ')})`,
-        parameters: [this.board.serial, ...[...usersByRanking].flat()],
+        where: `board = ? AND (${groups.map(() => '(ranking IN (?) AND user_id IN (?))').join(' OR ')})`,
+        parameters: [
+          this.board.serial,
+          ...groups.flatMap((group) => [group.map(({ name }) => name), group[0]!.userIds]),
+        ],
       };
     });
   }
