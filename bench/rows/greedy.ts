@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { setPriority } from 'node:os';
-import { promisify } from 'node:util';
-import type { Result } from 'autocannon';
+import type { Options } from 'autocannon';
 import { STILL } from '../data/boards';
 import { CELEBRITY, SOCIALITE, userId } from '../data/people';
 import { range } from '../data/random';
 import { CAPITAL } from '../data/stores';
 import { settle } from '../measure/cpu';
+import { startFlooder, type Flooder } from '../measure/flood';
 import { inParallel, paceFor } from '../measure/loops';
 import { median, percentile } from '../measure/sample';
 import { say } from '../progress';
@@ -65,18 +63,8 @@ async function politeP99({ client, people }: Server, seconds: number): Promise<n
   return percentile(latencies.sort((a, b) => a - b).fill(Infinity, latencies.length - refused), 0.99);
 }
 
-/** From a process of low priority, so that sending the flood does not itself delay the polite caller. */
-async function flood({ client }: Server, call: Call, connections: number, seconds: number): Promise<void> {
-  const { headers, body } = client.encode(call);
-  const options = { method: 'POST', body, connections, duration: seconds, sampleInt: 100 };
-  const args = [
-    '--json',
-    ...Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]),
-    ...Object.entries(headers).flatMap((header) => ['--headers', header.join('=')]),
-  ];
-  const running = promisify(execFile)(process.execPath, [require.resolve('autocannon'), ...args, client.url]);
-  setPriority(running.child.pid!, 10);
-  const { requests, statusCodeStats = {} } = JSON.parse((await running).stdout) as Result;
+async function flood(flooder: Flooder, options: Options): Promise<void> {
+  const { requests, statusCodeStats = {} } = await flooder.send(options);
   assert.ok(requests.sent > 0, 'the greedy caller sent requests');
   const rejected = ['400', '401', '403'].filter((status) => status in statusCodeStats);
   assert.deepEqual(rejected, [], "the greedy caller's requests were well formed");
@@ -92,15 +80,16 @@ export const greedy: Row = {
     await needStores(server);
     const { smoke, connections, rounds } = trial.options;
     const seconds = smoke ? trial.options.seconds : REFILL_SECONDS;
+    const flooder = await startFlooder();
     // The default budgets are what is measured here.
-    await server.restarted(
+    const measuring = server.restarted(
       () => ({}),
       async () => {
         await inParallel(smoke ? 100 : 5000, 8, () => server.client.ask(homeScreen(server.people)));
         const alone: number[] = [];
         const beside = new Map<string, number>();
         for (const [name, field] of Object.entries(SHAPES)) {
-          const call = await costliest(server, field);
+          const request = { url: server.client.url, ...server.client.encode(await costliest(server, field)) };
           const p99s: number[] = [];
           for (let round = 0; round < rounds; round++) {
             await settle(server.processes);
@@ -108,7 +97,7 @@ export const greedy: Row = {
             alone.push(await politeP99(server, seconds));
             const [p99] = await Promise.all([
               politeP99(server, seconds),
-              flood(server, call, connections, seconds),
+              flood(flooder, { ...request, method: 'POST', connections, duration: seconds, sampleInt: 100 }),
             ]);
             say(`  ${name}: ${alone.at(-1)!.toFixed(1)} ms alone, ${p99.toFixed(1)} ms beside`);
             p99s.push(p99);
@@ -120,5 +109,6 @@ export const greedy: Row = {
           trial.figure(`Beside ${name}`, p99 / median(alone), 'x', { atMost: 2 });
       },
     );
+    await measuring.finally(() => flooder.stop());
   },
 };
