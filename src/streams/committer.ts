@@ -10,10 +10,14 @@ const ITEMS_PER_BATCH = 1000;
 const MAX_WAITING_ITEMS = 20_000;
 /**
  * A commit costs as much as dozens of the writes in it. After a batch of this many callers, the next one
- * waits a moment to grow as large; a stream that is not busy never waits.
+ * waits a moment to fill; a stream that is not busy never waits.
  */
 const BUSY_BATCH = 4;
 const GATHER_MS = 5;
+/** This many callers go in two halves, so that MySQL works on one while Redis and Node work on the other. */
+const CROWD = 32;
+/** Callers who have been answered and are about to write again cannot be counted, so the count falls slowly. */
+const CALLERS_KEPT = 0.98;
 
 /** A transaction whose first statement takes its stream's lock, in the same round trip. */
 export interface Transaction<Change> {
@@ -85,10 +89,13 @@ export class Committer<Change> {
   }
 
   private async run(): Promise<void> {
+    let callers = 0;
     while (this.waiting.length > 0) {
-      const batch = this.takeBatch();
+      callers = Math.max(callers, this.waiting.length);
+      const batch = this.takeBatch(shareOf(callers));
       await this.settle(batch);
-      if (batch.length >= BUSY_BATCH) await this.gather(batch.length);
+      callers = Math.max(Math.floor(callers * CALLERS_KEPT), batch.length + this.waiting.length);
+      if (batch.length >= BUSY_BATCH) await this.gather(shareOf(callers));
     }
     this.isRunning = false;
   }
@@ -104,13 +111,13 @@ export class Committer<Change> {
   }
 
   /** The oldest write, and those that can share its statements. */
-  private takeBatch(): Write<Change>[] {
+  private takeBatch(most: number): Write<Change>[] {
     const { operation } = this.waiting[0]!;
     const batch: Write<Change>[] = [];
     const rest: Write<Change>[] = [];
     let items = 0;
     for (const write of this.waiting) {
-      const joins = write.operation === operation && items < ITEMS_PER_BATCH;
+      const joins = write.operation === operation && items < ITEMS_PER_BATCH && batch.length < most;
       if (joins) items += write.size;
       (joins ? batch : rest).push(write);
     }
@@ -204,4 +211,8 @@ export class Committer<Change> {
     );
     return { results, logged };
   }
+}
+
+function shareOf(callers: number): number {
+  return callers < CROWD ? callers : Math.ceil(callers / 2);
 }
