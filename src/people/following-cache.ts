@@ -17,17 +17,19 @@ const USERS_PER_SCRIPT = 32;
 /** A query's cost covers reading this many follows. Past that, each is paid for out of the user's pace. */
 const FREE_FOLLOWS = 250;
 const POINTS_A_FOLLOW = 0.5;
+/** The cursor with which a scan begins, and with which Redis ends it. */
+const START = '0';
 
 type Following = Map<string, 'mutual' | 'one-way'>;
 
 interface Question {
   userId: string;
-  /** Empty: everyone. */
+  /** Empty: a page of everyone. */
   asked: string[];
 }
 
-/** Fields and values, one a line, or the token with which to fill a hash that is missing. */
-type Answer = [lines: string] | string;
+/** Part of a hash, or the token with which to fill one that is missing. */
+type Answer = [lines: string, size: number, cursor: string] | string;
 
 /** Whom each user follows: cache-aside in Redis, kept current by the people stream. */
 export class FollowingCache {
@@ -50,7 +52,9 @@ export class FollowingCache {
       const asked: string[] = [];
       return {
         asked,
-        following: this.answers.load({ userId, asked }).then((answer) => this.settle(userId, answer)),
+        following: this.answers
+          .load({ userId, asked })
+          .then((answer) => (typeof answer === 'string' ? this.fill(userId, answer) : parse(answer[0]))),
       };
     });
     question.asked.push(followee);
@@ -76,17 +80,25 @@ export class FollowingCache {
     return new Map(rows.map(({ id, isMutual }) => [id, isMutual ? 'mutual' : 'one-way']));
   }
 
-  /** In a script of its own, as there may be thousands. */
+  /** A page at a time, as there may be thousands and other callers' reads must come in between. */
   private async readAll(userId: string): Promise<Following> {
-    const questions = [{ userId, asked: [] }];
-    const [answer] = await this.ask<Answer | number>(questions, FREE_FOLLOWS);
-    if (typeof answer === 'number') {
-      await this.payFor(userId, answer);
-      return this.settle(userId, (await this.ask<Answer>(questions))[0]!);
+    const following: Following = new Map();
+    for (let cursor = START; ;) {
+      const answer = (await this.ask([{ userId, asked: [] }], cursor))[0]!;
+      if (typeof answer === 'string') return this.fillAndPay(userId, answer);
+      const [lines, size, next] = answer;
+      if (cursor === START && size > FREE_FOLLOWS) await this.payFor(userId, size);
+      parse(lines, following);
+      // A cursor means nothing to another Redis process, so a failover on the way can make it skip some.
+      if (next === START) return following.size === size ? following : this.query(userId);
+      cursor = next;
     }
-    // If MySQL has to be read, the size is known only afterwards: so any earlier debt is waited for first.
-    if (typeof answer === 'string') await this.payFor(userId, 0);
-    const following = await this.settle(userId, answer!);
+  }
+
+  /** The size is known only afterwards, so any earlier debt is waited for first. */
+  private async fillAndPay(userId: string, token: string): Promise<Following> {
+    await this.payFor(userId, 0);
+    const following = await this.fill(userId, token);
     if (following.size > FREE_FOLLOWS) await this.payFor(userId, following.size);
     return following;
   }
@@ -95,33 +107,20 @@ export class FollowingCache {
     return this.platform.largeReads.spend(userSubject(userId), follows * POINTS_A_FOLLOW);
   }
 
-  /** A hash of more than `mostWhole` is not read whole: its size comes instead. While Redis is down, all are missing. */
-  private async ask<Reply = Answer>(
-    questions: readonly Question[],
-    mostWhole = Number.MAX_SAFE_INTEGER,
-  ): Promise<(Reply | string)[]> {
+  /** While Redis is down, every hash is missing. */
+  private async ask(questions: readonly Question[], cursor = START): Promise<Answer[]> {
     const token = randomTag();
     try {
-      const { answer } = await this.stream.read<Reply[]>({
+      const { answer } = await this.stream.read<Answer[]>({
         script: READ,
         keys: questions.map(({ userId }) => followingKey(this.platform.keys, userId)),
-        args: [token, mostWhole, ...questions.map(({ asked }) => asked.join('\n'))],
+        args: [token, cursor, FREE_FOLLOWS, ...questions.map(({ asked }) => asked.join('\n'))],
       });
       return answer;
     } catch (error) {
       if (hasCode(error, 'UNAVAILABLE')) return questions.map(() => token);
       throw error;
     }
-  }
-
-  private settle(userId: string, answer: Answer): Following | Promise<Following> {
-    if (typeof answer === 'string') return this.fill(userId, answer);
-    const following: Following = new Map();
-    const lines = answer[0].split('\n');
-    for (let index = 0; index < lines.length; index += 2) {
-      if (lines[index] !== '') following.set(lines[index]!, lines[index + 1] as 'mutual' | 'one-way');
-    }
-    return following;
   }
 
   private async fill(userId: string, token: string): Promise<Following> {
@@ -133,4 +132,12 @@ export class FollowingCache {
       .catch(logFailure(this.platform.log, 'Caching follows'));
     return following;
   }
+}
+
+function parse(text: string, into: Following = new Map()): Following {
+  const lines = text.split('\n');
+  for (let index = 0; index < lines.length; index += 2) {
+    if (lines[index] !== '') into.set(lines[index]!, lines[index + 1] as 'mutual' | 'one-way');
+  }
+  return into;
 }

@@ -1,10 +1,10 @@
 -- Reads whom users follow, each from a hash of user id to 'mutual' or 'one-way'. Its field '', which is no
 -- user's id, holds the generation once the hash is whole: so it exists for a user who follows nobody.
 -- KEYS: head, then each user's hash
--- ARGV: least sequence, a token for filling hashes, the most that may be read whole, then for each user the
---   ids asked about, one a line ('': all)
--- Result: see read() in stream.lua. The answer has, for each user, the token to fill their hash with; or its
---   size, if that is too large; or a list of one text: fields and values, one a line, that cover the ids asked about
+-- ARGV: least sequence, a token for filling hashes, a cursor, a page's size, then for each user the ids asked
+--   about, one a line ('': the page of all at that cursor)
+-- Result: see read() in stream.lua. The answer has, for each user, the token to fill their hash with, or a list:
+--   fields and values, one a line, that cover the ids asked about; the hash's size; the next cursor
 local SMALL = 32
 
 local function tokenToFill(key, marker, generation)
@@ -17,9 +17,10 @@ local function tokenToFill(key, marker, generation)
 end
 
 local function answer(key, asked)
-  local size, found = redis.call('HLEN', key) - 1, {}
-  if asked == '' and size > tonumber(ARGV[3]) then return size end
-  if asked == '' or size <= SMALL then
+  local size, cursor, found = redis.call('HLEN', key) - 1, '0', {}
+  if asked == '' then
+    cursor, found = unpack(redis.call('HSCAN', key, ARGV[3], 'COUNT', ARGV[4]))
+  elseif size <= SMALL then
     found = redis.call('HGETALL', key)
   else
     for id in asked:gmatch('[^\n]+') do
@@ -27,14 +28,14 @@ local function answer(key, asked)
       if kind then found[#found + 1], found[#found + 2] = id, kind end
     end
   end
-  return { table.concat(found, '\n') }
+  return { table.concat(found, '\n'), size, cursor }
 end
 
 return read(function(generation)
   local answers = {}
   for i = 2, #KEYS do
     local marker = redis.call('HGET', KEYS[i], '') or ''
-    answers[i - 1] = marker == generation and answer(KEYS[i], ARGV[i + 2]) or tokenToFill(KEYS[i], marker, generation)
+    answers[i - 1] = marker == generation and answer(KEYS[i], ARGV[i + 3]) or tokenToFill(KEYS[i], marker, generation)
   end
   return answers
 end)

@@ -241,6 +241,24 @@ test('R12: a friends board ranks me and those I follow, from 1', async () => {
   await expect(board.lines({ among: 'MUTUALS' })).rejects.toThrow('FORBIDDEN');
 });
 
+test('a friends board has all of a thousand follows, from MySQL and from Redis', async () => {
+  const board = await newBoard({ periods: ['WEEK'] });
+  const scores = Array.from({ length: 1000 }, (_, value) => ({ userId: `idol${value}`, value }));
+  await board.submit(scores);
+  const fan = node.as('fan-of-all');
+  await fan.run('{ me { id } }');
+  await deployment.sql('INSERT INTO user_follows VALUES ?', [
+    scores.map(({ userId, value }) => ['fan-of-all', userId, value]),
+  ]);
+  const read = () => board.read('total', { period: 'WEEK', among: 'FOLLOWING' }, fan);
+  expect(await read()).toEqual({ total: 1000 });
+  expect(await read()).toEqual({ total: 1000 });
+
+  // Behind the cache's back, so that only Redis's pages can give the answer.
+  await deployment.sql(`DELETE FROM user_follows WHERE follower = 'fan-of-all'`);
+  expect(await read()).toEqual({ total: 1000 });
+});
+
 test("a score counts in the segments that it names, or else in its user's", async () => {
   const board = await newBoard();
   await node.backend.run(UPSERT_USERS, { users: [{ id: 'local', segments: ['city:paris'] }] });
