@@ -37,7 +37,7 @@ export class People1798700001000 implements MigrationInterface {
     await runner.query(
       createTable(
         'follow_counts',
-        `user_id ${ID} NOT NULL PRIMARY KEY, followers INT NOT NULL, following INT NOT NULL`,
+        `user_id ${ID} NOT NULL PRIMARY KEY, followers INT NOT NULL, following INT NOT NULL, blocked INT NOT NULL`,
       ),
     );
     await runner.query(

@@ -9,14 +9,14 @@ import type { Limit } from '../platform/rate-limits/limit';
 import { userSubject } from '../platform/rate-limits/user-limits';
 import type { PeopleStream } from './people-stream';
 import type { Profile } from './profile';
-import { saveLinks, selectCounts, type LinkWrite } from './save-links';
+import { saveLinks, selectCounts, type LinkCounts, type LinkWrite } from './save-links';
 import type { Users } from './users';
 
 type PairLoader = DataLoader<[string, string], boolean>;
 
 /** Changes follows and blocks, and answers from MySQL what is too large or too rare to cache. */
 export class Follows {
-  private readonly countLoader: DataLoader<string, { followers: number; following: number }>;
+  private readonly countLoader: DataLoader<string, LinkCounts>;
   private readonly followLoader: PairLoader;
   private readonly blockLoader: PairLoader;
 
@@ -29,7 +29,7 @@ export class Follows {
     const { database } = platform;
     this.countLoader = batchLoader(async (ids) => {
       const counts = await selectCounts(database, ids);
-      return ids.map((id) => counts.get(id) ?? { followers: 0, following: 0 });
+      return ids.map((id) => counts.get(id) ?? { followers: 0, following: 0, blocked: 0 });
     });
     this.followLoader = pairLoader(database, 'user_follows', 'follower', 'followee');
     this.blockLoader = pairLoader(database, 'user_blocks', 'blocker', 'blocked');
@@ -47,7 +47,7 @@ export class Follows {
     return other;
   }
 
-  counts(userId: string): Promise<{ followers: number; following: number }> {
+  counts(userId: string): Promise<LinkCounts> {
     return this.countLoader.load(userId);
   }
 

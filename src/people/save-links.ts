@@ -74,20 +74,27 @@ export async function saveLinks(
   );
   const recounted = new Map<string, Counts>();
 
-  const count = (from: string, to: string, step: number): void => {
+  const count = (id: string, kind: keyof LinkCounts, step: number): void => {
     // A user being erased may already be gone; their links are removed all the same.
-    if (counts.has(from)) getOrAdd(recounted, from, () => counts.get(from)!).following += step;
-    if (counts.has(to)) getOrAdd(recounted, to, () => counts.get(to)!).followers += step;
+    if (counts.has(id)) getOrAdd(recounted, id, () => counts.get(id)!)[kind] += step;
+  };
+  const countFollow = (from: string, to: string, step: number): void => {
+    count(from, 'following', step);
+    count(to, 'followers', step);
   };
   const unfollow = (from: string, to: string): boolean => {
     const didFollow = follows.remove(from, to);
-    if (didFollow) count(from, to, -1);
+    if (didFollow) countFollow(from, to, -1);
     return didFollow;
   };
   /** Whether it changed anything. */
   const apply = ({ action, from, to }: LinkWrite): boolean => {
     if (action === 'unfollow') return unfollow(from, to);
-    if (action === 'unblock') return blocks.remove(from, to);
+    if (action === 'unblock') {
+      const didBlock = blocks.remove(from, to);
+      if (didBlock) count(from, 'blocked', -1);
+      return didBlock;
+    }
 
     for (const id of [from, to]) if (counts.get(id)?.erasing !== 0) throw notFound('user', id);
     if (action === 'block') {
@@ -95,6 +102,7 @@ export async function saveLinks(
       unfollow(from, to);
       unfollow(to, from);
       blocks.add(from, to, nextNumber());
+      count(from, 'blocked', 1);
       return true;
     }
     if (follows.has(from, to)) return false;
@@ -104,7 +112,7 @@ export async function saveLinks(
     if (counts.get(from)!.following >= MAX_FOLLOWING)
       throw badInput('userId', `you already follow ${MAX_FOLLOWING} users, which is the limit.`);
     follows.add(from, to, nextNumber());
-    count(from, to, 1);
+    countFollow(from, to, 1);
     return true;
   };
 
@@ -119,24 +127,33 @@ export async function saveLinks(
   blocks.save(sql);
   if (recounted.size > 0) {
     sql.defer(
-      `INSERT INTO follow_counts (user_id, followers, following) VALUES ?
-       ON DUPLICATE KEY UPDATE followers = VALUES(followers), following = VALUES(following)`,
-      [[...recounted.values()].map(({ id, followers, following }) => [id, followers, following])],
+      `INSERT INTO follow_counts (user_id, followers, following, blocked) VALUES ?
+       ON DUPLICATE KEY UPDATE followers = VALUES(followers), following = VALUES(following),
+         blocked = VALUES(blocked)`,
+      [
+        [...recounted.values()].map(({ id, followers, following, blocked }) => [
+          id,
+          followers,
+          following,
+          blocked,
+        ]),
+      ],
     );
   }
   return results;
 }
 
-export interface Counts {
+export type LinkCounts = Record<'followers' | 'following' | 'blocked', number>;
+
+interface Counts extends LinkCounts {
   id: string;
   erasing: number;
-  followers: number;
-  following: number;
 }
 
 export async function selectCounts(sql: Sql, ids: readonly string[]): Promise<Map<string, Counts>> {
   const rows = await sql.query<Counts>(
-    `SELECT u.id, u.erasing, COALESCE(c.followers, 0) AS followers, COALESCE(c.following, 0) AS following
+    `SELECT u.id, u.erasing, COALESCE(c.followers, 0) AS followers, COALESCE(c.following, 0) AS following,
+       COALESCE(c.blocked, 0) AS blocked
      FROM users u LEFT JOIN follow_counts c ON c.user_id = u.id WHERE u.id IN (?)`,
     [ids],
   );

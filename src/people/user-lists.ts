@@ -77,7 +77,7 @@ export class UserLists {
 
   async count(list: UserList): Promise<number> {
     if (list.kind === 'followers' && list.seen) return list.seen.count;
-    if (list.kind === 'followers' || list.kind === 'following')
+    if (list.kind !== 'mutuals' && list.kind !== 'common')
       return (await this.follows.counts(list.owner))[list.kind];
     const [row] = await this.statements.load({
       text: `NULL AS id, COUNT(*) AS number FROM ${SOURCES[list.kind].from}`,

@@ -165,7 +165,7 @@ describe('follows', () => {
     const greedy = node.as('greedy');
     expect(await greedy.refusal(FOLLOW, { id: 'greedy' })).toMatchObject({ code: 'BAD_USER_INPUT' });
     expect(await greedy.refusal(FOLLOW, { id: 'nobody' })).toMatchObject({ code: 'NOT_FOUND' });
-    await deployment.sql(`INSERT INTO follow_counts VALUES ('greedy', 0, 5000)`);
+    await deployment.sql(`INSERT INTO follow_counts VALUES ('greedy', 0, 5000, 0)`);
     expect(await greedy.refusal(FOLLOW, { id: 'target' })).toMatchObject({
       code: 'BAD_USER_INPUT',
       message: expect.stringContaining('5000'),
@@ -194,6 +194,18 @@ describe('follows', () => {
     await victim.run('mutation { unblock(userId: "pest") { id } }');
     expect(await seen()).toMatchObject({ followedByMe: false, followers: { totalCount: 1 } });
     await pest.run(FOLLOW, { id: 'victim' });
+  });
+
+  test('blocks are counted once each, until they are lifted or the other is erased', async () => {
+    await create('troll1', 'troll2', 'troll3');
+    const weary = node.as('weary');
+    const count = async () => (await weary.run('{ myBlocked { totalCount } }')).totalCount;
+    await Promise.all(['troll1', 'troll2', 'troll3', 'troll1'].map((id) => weary.run(BLOCK, { id })));
+    expect(await count()).toBe(3);
+    for (let turn = 0; turn < 2; turn++) await weary.run('mutation { unblock(userId: "troll1") { id } }');
+    expect(await count()).toBe(2);
+    await node.backend.run('mutation { deleteUser(userId: "troll2") }');
+    await eventually(async () => expect(await count()).toBe(1));
   });
 
   test('myFollowersChanged fires for followers, not for whom the user follows', async () => {
