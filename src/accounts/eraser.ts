@@ -4,7 +4,7 @@ import { followingKey } from '../people/people-stream';
 import { IS_ERASING } from '../people/profile';
 import { saveLinks } from '../people/save-links';
 
-/** One entry of the change log. Other callers' writes get their turn between chunks. */
+/** Other callers' writes get their turn between chunks. */
 const CHUNK_SIZE = 250;
 
 /** Every way in which a row can link to a user, each with the index order in which it is walked. */

@@ -92,22 +92,25 @@ export class Committer<Change> {
     let callers = 0;
     while (this.waiting.length > 0) {
       callers = Math.max(callers, this.waiting.length);
-      const batch = this.takeBatch(shareOf(callers));
+      const batch = this.takeBatch(callers < CROWD ? callers : Math.ceil(callers / 2));
       await this.settle(batch);
       callers = Math.max(Math.floor(callers * CALLERS_KEPT), batch.length + this.waiting.length);
-      if (batch.length >= BUSY_BATCH) await this.gather(shareOf(callers));
+      if (batch.length < BUSY_BATCH) continue;
+      const haveCome = await this.gather(callers < CROWD ? batch.length : Math.floor(callers / 2));
+      if (!haveCome) callers = 0;
     }
     this.isRunning = false;
   }
 
-  private async gather(callers: number): Promise<void> {
+  private async gather(callers: number): Promise<boolean> {
     const isEnough = (): boolean => this.waiting.length >= callers || this.waitingItems >= ITEMS_PER_BATCH;
-    if (isEnough()) return;
+    if (isEnough()) return true;
     await waitAtMost(
       GATHER_MS,
       new Promise<void>((resolve) => (this.onWrite = () => isEnough() && resolve())),
     );
     this.onWrite = undefined;
+    return isEnough();
   }
 
   /** The oldest write, and those that can share its statements. */
@@ -211,8 +214,4 @@ export class Committer<Change> {
     );
     return { results, logged };
   }
-}
-
-function shareOf(callers: number): number {
-  return callers < CROWD ? callers : Math.ceil(callers / 2);
 }
