@@ -1,5 +1,11 @@
+import { crc32 } from 'node:zlib';
+
 /** Of the limit that it stands in front of. */
 const SHARE = 1 / 100;
+/** Callers who share a slot only turn to Redis sooner. So no caller's name is kept, and memory is fixed. */
+const SLOTS = 2 ** 21;
+/** A slot counts no further, so it cannot tell this from more. */
+const FULL = 255;
 
 /**
  * The little that each caller may spend on this node in a period without asking Redis. Most callers ask little
@@ -8,7 +14,7 @@ const SHARE = 1 / 100;
  */
 export class PettyCash {
   private readonly allowance: number;
-  private readonly spent = new Map<string, number>();
+  private readonly spent = new Uint8ClampedArray(SLOTS);
   private periodEnd = 0;
 
   /** `limit` is what a caller may spend in a period, and `most` caps the allowance however high that is. */
@@ -17,18 +23,17 @@ export class PettyCash {
     limit: number,
     most: number,
   ) {
-    this.allowance = Math.min(most, limit * SHARE);
+    this.allowance = Math.min(most, limit * SHARE, FULL - 1);
   }
 
   /** A caller who once needs more draws on the shared count for the rest of the period. */
   covers(subject: string, count: number): boolean {
     const now = performance.now();
     if (now >= this.periodEnd) {
-      this.spent.clear();
+      this.spent.fill(0);
       this.periodEnd = now + this.periodMs;
     }
-    const spent = (this.spent.get(subject) ?? 0) + count;
-    this.spent.set(subject, spent);
-    return spent <= this.allowance;
+    const slot = crc32(subject) % SLOTS;
+    return (this.spent[slot]! += Math.ceil(count)) <= this.allowance;
   }
 }

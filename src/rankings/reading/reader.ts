@@ -1,5 +1,5 @@
 import { DAY, HOUR } from '../../platform/clock';
-import { getOrAdd } from '../../platform/collections';
+import { compoundKey, getOrAdd } from '../../platform/collections';
 import type { Platform } from '../../platform/platform';
 import { streamScript } from '../../streams/scripts';
 import type { Board } from '../boards/board';
@@ -30,11 +30,13 @@ export interface Answer {
 
 interface Batch {
   rows: number;
-  queries: Map<string, Promise<Answer>>;
+  queries: Query[];
+  /** Many ask for the same page, and few for the same user. */
+  pages: Map<string, Promise<Answer>>;
   reply: Promise<{ sequence: number; answer: [total: number, ...texts: string[]] }>;
 }
 
-/** Reads rankings from Redis. The queries of one turn of the event loop share a script, and equal ones an answer. */
+/** Reads rankings from Redis. The queries of one turn of the event loop share a script, and equal pages an answer. */
 export class Reader {
   /** By the board's settings rather than its id, because they decide how ties rank. */
   private readonly open = new Map<Board, Map<string, Batch>>();
@@ -47,21 +49,21 @@ export class Reader {
 
   read(ranking: Ranking, query: Query): Promise<Answer> {
     const batches = getOrAdd(this.open, ranking.board, () => new Map<string, Batch>());
-    const json = JSON.stringify(query);
+    const page = query[0] === 'slice' || query[0] === 'after' ? compoundKey(...query) : undefined;
     const rows = ROWS_PER_QUERY + (query[0] === 'users' ? query[1].length : (query.at(-1) as number));
     let batch = batches.get(ranking.name);
-    const shared = batch?.queries.get(json);
+    const shared = page && batch?.pages.get(page);
     if (shared) return shared;
     if (!batch || batch.rows + rows > ROWS_PER_SCRIPT)
       batches.set(ranking.name, (batch = this.newBatch(ranking)));
 
-    const index = batch.queries.size + 1;
+    const index = batch.queries.push(query);
     const answer = batch.reply.then(({ sequence, answer }) => ({
       text: answer[index] as string,
       total: answer[0],
       sequence,
     }));
-    batch.queries.set(json, answer);
+    if (page) batch.pages.set(page, answer);
     batch.rows += rows;
     return answer;
   }
@@ -74,14 +76,14 @@ export class Reader {
         resolve();
       }),
     );
-    const queries: Batch['queries'] = new Map();
-    return { rows: 0, queries, reply: this.turnEnd.then(() => this.run(ranking, [...queries.keys()])) };
+    const queries: Query[] = [];
+    return { rows: 0, queries, pages: new Map(), reply: this.turnEnd.then(() => this.run(ranking, queries)) };
   }
 
-  private run(ranking: Ranking, queries: string[]): Batch['reply'] {
+  private run(ranking: Ranking, queries: Query[]): Batch['reply'] {
     const stream = this.streams.of(ranking.board);
     const projection = rankingProjection(this.platform, stream, ranking);
-    const args = [this.ttlOf(ranking), ranking.board.ties === 'SHARED' ? 1 : 0, `[${queries.join()}]`];
+    const args = [this.ttlOf(ranking), ranking.board.ties === 'SHARED' ? 1 : 0, JSON.stringify(queries)];
     return stream.read({ script: READ, keys: projection.keys, args }, projection);
   }
 
