@@ -14,8 +14,6 @@ const FILL = streamScript(__dirname, 'fill-following.lua');
 const TTL_SECONDS = 3600;
 /** Keeps a script to a few milliseconds even if each asks about a full page. */
 const USERS_PER_SCRIPT = 32;
-/** Keeps a script to about a millisecond. */
-const FOLLOWS_PER_SCRIPT = 1000;
 /** A query's cost covers reading this many follows. Past that, each is paid for out of the user's pace. */
 const FREE_FOLLOWS = 250;
 const POINTS_A_FOLLOW = 0.5;
@@ -113,12 +111,11 @@ export class FollowingCache {
   /** While Redis is down, every hash is missing. */
   private async ask(questions: readonly Question[], cursor = START): Promise<Answer[]> {
     const token = randomTag();
-    const pageSize = cursor === START ? FREE_FOLLOWS : FOLLOWS_PER_SCRIPT;
     try {
       const { answer } = await this.stream.read<Answer[]>({
         script: READ,
         keys: questions.map(({ userId }) => followingKey(this.platform.keys, userId)),
-        args: [token, cursor, pageSize, ...questions.map(({ asked }) => asked.join('\n'))],
+        args: [token, cursor, FREE_FOLLOWS, ...questions.map(({ asked }) => asked.join('\n'))],
       });
       return answer;
     } catch (error) {
