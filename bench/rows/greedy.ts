@@ -90,7 +90,7 @@ export const greedy: Row = {
         const beside = new Map<string, number>();
         for (const [name, field] of Object.entries(SHAPES)) {
           const request = { url: server.client.url, ...server.client.encode(await costliest(server, field)) };
-          const p99s: number[] = [];
+          const ratios: number[] = [];
           for (let round = 0; round < rounds; round++) {
             await settle(server.processes);
             // Meanwhile the greedy caller's budget fills: the first burst is the hardest part.
@@ -100,13 +100,13 @@ export const greedy: Row = {
               flood(flooder, { ...request, method: 'POST', connections, duration: seconds, sampleInt: 100 }),
             ]);
             say(`  ${name}: ${alone.at(-1)!.toFixed(1)} ms alone, ${p99.toFixed(1)} ms beside`);
-            p99s.push(p99);
+            // Against the window just before, since the machine's own noise comes in spells.
+            ratios.push(p99 / alone.at(-1)!);
           }
-          beside.set(name, median(p99s));
+          beside.set(name, median(ratios));
         }
         trial.figure('Alone', median(alone), 'ms');
-        for (const [name, p99] of beside)
-          trial.figure(`Beside ${name}`, p99 / median(alone), 'x', { atMost: 2 });
+        for (const [name, ratio] of beside) trial.figure(`Beside ${name}`, ratio, 'x', { atMost: 2 });
       },
     );
     await measuring.finally(() => flooder.stop());
