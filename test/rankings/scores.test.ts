@@ -250,3 +250,16 @@ describe('moderation', () => {
     });
   });
 });
+
+test('a variable within a JSON literal is stored at every run of the document', async () => {
+  const board = await newBoard();
+  const submit = `mutation ($board: ID!, $car: String, $lap: Int) {
+    submitScore(board: $board, score: { userId: "ann", value: 1, metadata: { car: $car, laps: [$lap] } }) {
+      event { metadata }
+    }
+  }`;
+  for (const lap of [1, 2, 3]) {
+    const { event } = await node.backend.run(submit, { board: board.id, car: 'red', lap });
+    expect(event.metadata).toEqual({ car: 'red', laps: [lap] });
+  }
+});

@@ -64,7 +64,9 @@ export class Operation {
       all.length <= MAX_COMPILED_FIELDS &&
       document.loc!.end <= MAX_COMPILED_LENGTH &&
       // Compiled code builds object literals, in which `__proto__` is not a key.
-      all.every(({ node }) => node.alias?.value !== '__proto__');
+      all.every(({ node }) => node.alias?.value !== '__proto__') &&
+      // It reads a scalar's literal without the variables.
+      variableChecks.every(({ isInScalar }) => !isInScalar);
     // A document with its values written in is seldom sent twice, and compiling costs many runs.
     this.runsUntilCompiled = isCompilable ? 2 : Infinity;
   }

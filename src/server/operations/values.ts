@@ -32,6 +32,8 @@ export interface VariableCheck {
   field: string;
   /** A variable with a default may fill a non-null place, though its own type allows null. */
   refusesNull: boolean;
+  /** It is used within a scalar's literal, as in `metadata: { car: $car }`. */
+  isInScalar: boolean;
 }
 
 /** The standard rule for literal values, with errors that name the field as the resolvers' own do. */
@@ -81,12 +83,14 @@ export class VariableUses {
     for (const definition of operation.variableDefinitions ?? []) {
       const name = definition.variable.name.value;
       const type = typeFromAST(schema, definition.type) as GraphQLInputType;
-      checks.set(name, { name, definition, type, field: '', refusesNull: isNonNullType(type) });
+      const refusesNull = isNonNullType(type);
+      checks.set(name, { name, definition, type, field: '', refusesNull, isInScalar: false });
     }
     for (const { node, type } of this.context.getRecursiveVariableUsages(operation)) {
       const check = checks.get(node.name.value)!;
       check.field ||= this.fields.get(node)!;
       check.refusesNull ||= isNonNullType(type);
+      check.isInScalar ||= !type;
     }
     return [...checks.values()];
   }
