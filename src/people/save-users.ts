@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { indexBy } from '../platform/collections';
-import { AppError, orRefusal } from '../platform/errors';
+import { AppError, notFound, orRefusal } from '../platform/errors';
 import { toJson, type Sql } from '../platform/sql';
 import { randomNameSeed } from './nicknames';
 import type { PeopleTransaction } from './people-stream';
@@ -10,6 +10,8 @@ import { blankProfile, selectProfiles, withEdit, type Profile, type ProfileEdit 
 export interface UserSave {
   id: string;
   edit?: ProfileEdit & { isGuest?: boolean };
+  /** For a user's own edit, which must not undo a deletion that came after their token was checked. */
+  mustExist?: boolean;
 }
 
 /** An erased id is remembered only by this. */
@@ -41,7 +43,10 @@ export async function saveUsers(
   };
   const results = lists.map((list) =>
     orRefusal(() => {
-      for (const { id } of list) if (profiles.get(id)?.erasing) throw stillErasing(id);
+      for (const { id, mustExist } of list) {
+        if (profiles.get(id)?.erasing) throw stillErasing(id);
+        if (mustExist && !profiles.has(id)) throw notFound('user', id);
+      }
       list.forEach(save);
       return list.map(({ id }) => profiles.get(id)!);
     }),

@@ -77,7 +77,7 @@ export class Users {
   }
 
   async update(id: string, edit: ProfileEdit): Promise<Profile> {
-    const [profile] = await this.save([{ id, edit: checkProfileEdit('input.', edit) }]);
+    const [profile] = await this.save([{ id, edit: checkProfileEdit('input.', edit), mustExist: true }]);
     return profile!;
   }
 

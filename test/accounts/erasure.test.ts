@@ -256,3 +256,14 @@ test('a user may delete only themselves, and the backend must name someone who e
   expect(await countsOf('friend')).not.toBeNull();
   expect(await node.as('named-self').run(DELETE, { userId: 'named-self' })).toBe('named-self');
 });
+
+test('nothing later in the request that deleted a user brings them back', async () => {
+  const id = 'erased-in-haste';
+  const { data } = await node.as(id).send(`mutation {
+    deleteUser
+    updateProfile(input: { nickname: "${id} name" }) { id }
+  }`);
+  expect(data).toBeNull();
+  expect(await countsOf(id)).toBeNull();
+  await expectNoTrace(id);
+});
