@@ -39,6 +39,11 @@ export class Context {
     return this.identity;
   }
 
+  /** Whose pace a large read draws on, which has no bearing on its result. The backend has none. */
+  get payer(): string | undefined {
+    return this.kind === 'backend' ? undefined : subjectOf(this.identity);
+  }
+
   /** Undefined unless the caller is a user. */
   get userId(): string | undefined {
     if (this.identity.kind !== 'user') return undefined;

@@ -23,9 +23,10 @@ export interface LiveQuery<Event> {
 
 /** Feeds one outlet. It holds only the newest state, so a slow outlet costs no memory. */
 export class Subscriber<State, Event> {
+  /** Its outlet has not yet taken the last event. */
+  isBusy = false;
   private newest?: State;
   private sent?: State;
-  private isBusy = false;
   private isOver = false;
 
   constructor(

@@ -74,12 +74,12 @@ export class Watcher<Digest, State, Event> {
   isDue(elapsed: number, now: number): boolean {
     if (this.duringRead) return false;
     if (this.dueAt === Infinity && this.outdatedAt <= now) this.dueAt = elapsed;
-    return this.dueAt <= elapsed;
+    return this.dueAt <= elapsed && (this.isAwaited || this.hasEnded(now));
   }
 
   /** Never rejects. */
   async refresh(clock: Clock): Promise<void> {
-    if ((this.watch.endsAt ?? Infinity) <= clock.now()) return this.end();
+    if (this.hasEnded(clock.now())) return this.end();
     const digests: Digest[] = (this.duringRead = []);
     this.dueAt = Infinity;
     this.readingSince = performance.now();
@@ -97,6 +97,16 @@ export class Watcher<Digest, State, Event> {
       this.readingSince = -Infinity;
       this.duringRead = undefined;
     }
+  }
+
+  /** Nothing is read while no subscriber could take it, so the pace of a caller's events limits their reads too. */
+  private get isAwaited(): boolean {
+    for (const subscriber of this.subscribers) if (!subscriber.isBusy) return true;
+    return false;
+  }
+
+  private hasEnded(now: number): boolean {
+    return (this.watch.endsAt ?? Infinity) <= now;
   }
 
   private get outdatedAt(): number {

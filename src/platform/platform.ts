@@ -7,7 +7,7 @@ import { Locks } from './lock';
 import type { Log } from './log';
 import { Metrics } from './metrics';
 import { serveMetrics, type MetricsAddress, type MetricsServer } from './metrics-server';
-import { largeReadPaces, type BudgetSettings, type Paces } from './rate-limits/pace';
+import { largeReadPaces, loadPaces, type BudgetSettings, type Paces } from './rate-limits/pace';
 import { RateLimits } from './rate-limits/rate-limits';
 import { RedisConnection } from './redis';
 import { adviseOnRedis, checkRedis } from './redis-checks';
@@ -23,6 +23,7 @@ export interface Platform {
   locks: Locks;
   limits: RateLimits;
   largeReads: Paces;
+  loadPaces: Paces;
   tokens: Tokens;
   calendars: Calendars;
   clock: Clock;
@@ -58,6 +59,7 @@ export async function openPlatform(
       keys,
       limits: new RateLimits({ redis, keys, clock }),
       largeReads: largeReadPaces(settings),
+      loadPaces: loadPaces(settings),
       locks: new Locks(redis, metrics),
       tokens: new Tokens(settings, clock, log),
       calendars: new Calendars(),

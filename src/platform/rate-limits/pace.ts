@@ -37,6 +37,11 @@ export class Paces {
     return this.bySubject.peek(subject)?.reserve(0) ?? 0;
   }
 
+  /** For work whose size is known only once it is done. */
+  owe(subject: string, points: number): void {
+    this.bySubject.memo(subject).reserve(points);
+  }
+
   /** Waits for the subject's earlier work to be paid off, though not for this. Past the longest wait, it throws. */
   spend(subject: string, points: number): Promise<void> | undefined {
     const pace = this.bySubject.memo(subject);
@@ -54,4 +59,12 @@ export class Paces {
  */
 export function largeReadPaces({ rateLimitRate, rateLimitBurst }: BudgetSettings): Paces {
   return new Paces({ rateLimitRate, rateLimitBurst: rateLimitBurst / 8 }, 5 * SECOND);
+}
+
+/**
+ * For the rows that a caller has Redis load by asking for past periods. It is apart from the large reads,
+ * because one big ranking runs up a debt of minutes.
+ */
+export function loadPaces({ rateLimitRate, rateLimitBurst }: BudgetSettings): Paces {
+  return new Paces({ rateLimitRate, rateLimitBurst: 25 * rateLimitBurst }, 0);
 }

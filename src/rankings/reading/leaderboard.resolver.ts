@@ -43,6 +43,7 @@ export class LeaderboardResolver {
     return andThen(this.boards.require(args.board), (board) => {
       checkReadable(board, context.kind);
       const leaderboard = this.leaderboards.page(board, args, viewerOf(args, context));
+      if (args.at != null) leaderboard.view.payer = context.payer;
       if (context.dependencies) this.depend(leaderboard, context.dependencies);
       return leaderboard;
     });

@@ -39,7 +39,7 @@ interface Batch {
 /** Reads rankings from Redis. The queries of one turn of the event loop share a script, and equal pages an answer. */
 export class Reader {
   /** By the board's settings rather than its id, because they decide how ties rank. */
-  private readonly open = new Map<Board, Map<string, Batch>>();
+  private open = new Map<Board, Map<string, Batch>>();
   private turnEnd?: Promise<void>;
 
   constructor(
@@ -47,7 +47,8 @@ export class Reader {
     private readonly streams: BoardStreams,
   ) {}
 
-  read(ranking: Ranking, query: Query): Promise<Answer> {
+  /** If a ranking that is not current has to be loaded, the batch's first `payer` pays. */
+  read(ranking: Ranking, query: Query, payer?: string): Promise<Answer> {
     const batches = getOrAdd(this.open, ranking.board, () => new Map<string, Batch>());
     const page = query[0] === 'slice' || query[0] === 'after' ? compoundKey(...query) : undefined;
     const rows = ROWS_PER_QUERY + (query[0] === 'users' ? query[1].length : (query.at(-1) as number));
@@ -55,7 +56,7 @@ export class Reader {
     const shared = page && batch?.pages.get(page);
     if (shared) return shared;
     if (!batch || batch.rows + rows > ROWS_PER_SCRIPT)
-      batches.set(ranking.name, (batch = this.newBatch(ranking)));
+      batches.set(ranking.name, (batch = this.newBatch(ranking, payer)));
 
     const index = batch.queries.push(query);
     const answer = batch.reply.then(({ sequence, answer }) => ({
@@ -68,29 +69,29 @@ export class Reader {
     return answer;
   }
 
-  private newBatch(ranking: Ranking): Batch {
+  private newBatch(ranking: Ranking, payer: string | undefined): Batch {
     this.turnEnd ??= new Promise((resolve) =>
       setImmediate(() => {
-        this.open.clear();
+        // Not `clear`: V8 chains a map's old tables together, and so keeps every turn's answers for longer.
+        this.open = new Map();
         this.turnEnd = undefined;
         resolve();
       }),
     );
     const queries: Query[] = [];
-    return { rows: 0, queries, pages: new Map(), reply: this.turnEnd.then(() => this.run(ranking, queries)) };
+    const reply = this.turnEnd.then(() => this.run(ranking, queries, payer));
+    return { rows: 0, queries, pages: new Map(), reply };
   }
 
-  private run(ranking: Ranking, queries: Query[]): Batch['reply'] {
+  private run(ranking: Ranking, queries: Query[], payer: string | undefined): Batch['reply'] {
     const stream = this.streams.of(ranking.board);
     const projection = rankingProjection(this.platform, stream, ranking);
-    const args = [this.ttlOf(ranking), ranking.board.ties === 'SHARED' ? 1 : 0, JSON.stringify(queries)];
-    return stream.read({ script: READ, keys: projection.keys, args }, projection);
-  }
-
-  /** A current ranking is slow to load again and is still being written; any other is kept while it is read. */
-  private ttlOf(ranking: Ranking): number {
     const now = this.platform.clock.now();
     const isCurrent = (ranking.startsAt ?? now) <= now && now < turnOf(ranking);
-    return HOUR + (isCurrent ? Math.min(7 * DAY, turnOf(ranking) - now) : 0);
+    if (!isCurrent) projection.payer = payer;
+    // A current ranking is slow to load again and is still being written; any other is kept while it is read.
+    const ttlMs = HOUR + (isCurrent ? Math.min(7 * DAY, turnOf(ranking) - now) : 0);
+    const args = [ttlMs, ranking.board.ties === 'SHARED' ? 1 : 0, JSON.stringify(queries)];
+    return stream.read({ script: READ, keys: projection.keys, args }, projection);
   }
 }

@@ -38,6 +38,8 @@ interface Placed {
 export abstract class View {
   /** Set while the response may be cached. */
   footprint?: Footprint;
+  /** Set if a caller chose the period, and so pays for loading it. */
+  payer?: string;
 
   constructor(readonly ranking: Ranking) {}
 
@@ -75,7 +77,7 @@ export class WholeView extends View {
   }
 
   async slice(query: SliceQuery): Promise<Slice> {
-    const { text, total, sequence } = await this.reader.read(this.ranking, query);
+    const { text, total, sequence } = await this.reader.read(this.ranking, query, this.payer);
     const { start, before, rows } = parse(text);
     const stretch = stretchOfRows(rows, query);
     if (countOf(query) > 0) this.footprint?.addEntries(sequence, stretch);
@@ -125,7 +127,7 @@ export class FriendsView extends View {
     let sequence = Infinity;
     // One after another, so that other callers' reads come in between.
     for (const ids of chunksOf([...(await this.members())], USERS_PER_QUERY)) {
-      const answer = await this.reader.read(this.ranking, ['users', ids]);
+      const answer = await this.reader.read(this.ranking, ['users', ids], this.payer);
       // Sorted in parts, so that the last sort only merges and holds up the event loop less.
       rows.push(...parse(answer.text).rows.sort(byPlace));
       sequence = Math.min(sequence, answer.sequence);

@@ -1,6 +1,6 @@
 import { Args, Ctx, Query, Resolver } from 'type-graphql';
 import { z } from 'zod';
-import { subjectOf, type Context } from '../../graphql/context';
+import type { Context } from '../../graphql/context';
 import { Live } from '../../graphql/decorators';
 import { paginate } from '../../graphql/paging';
 import type { LiveQuery } from '../../live/live-query';
@@ -40,7 +40,7 @@ export class SearchResolver {
       position: CURSOR,
       maxPageSize: MAX_STORES_PER_PAGE,
       fetch: (after, limit) =>
-        this.finder.find({ area, filter, after, limit, now: this.clock.now(), payer: payerOf(context) }),
+        this.finder.find({ area, filter, after, limit, now: this.clock.now(), payer: context.payer }),
       toEdge: (found) => new FoundEdge(found),
     });
   }
@@ -53,10 +53,6 @@ export class SearchResolver {
     @Args(() => SearchArgs) args: SearchArgs,
     @Ctx() context: Context,
   ): LiveQuery<NearbyStoresChange> {
-    return this.watches.watch(checkArea(args), checkFilter(args.filter), args.first, payerOf(context));
+    return this.watches.watch(checkArea(args), checkFilter(args.filter), args.first, context.payer);
   }
-}
-
-function payerOf({ caller }: Context): string | undefined {
-  return caller.kind === 'backend' ? undefined : subjectOf(caller);
 }

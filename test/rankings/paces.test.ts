@@ -1,0 +1,60 @@
+import { DAY } from '../../src/platform/clock';
+import { times } from '../stores/support';
+import type { Variables } from '../support/client';
+import { useDeployment, type Node } from '../support/deployment';
+import { Proxy } from '../support/proxy';
+import { TestBoard } from '../support/rankings';
+
+const deployment = useDeployment();
+const redisProxy = new Proxy(process.env.TEST_REDIS_URL!);
+const daysAgo = (days: number) => new Date(deployment.clock.now() - days * DAY).toISOString();
+let node: Node;
+
+// A budget holds a few requests, and does not refill in a test's time.
+beforeAll(async () => {
+  deployment.clock.set('2027-06-15T12:00:00Z');
+  const REDIS_URL = await redisProxy.listen();
+  node = await deployment.startNode({ REDIS_URL, RATE_LIMIT_RATE: '1', RATE_LIMIT_BURST: '200' });
+});
+afterAll(() => redisProxy.close());
+
+test('a caller pays for the past rankings that they have loaded, and nobody else does', async () => {
+  const board = await TestBoard.create(node.backend, { periods: ['DAY'] });
+  const scores = times(6000, (index) => ({ userId: `u${index}`, value: 1, occurredAt: daysAgo(1) }));
+  while (scores.length > 0) await board.submit(scores.splice(0, 1000));
+  await board.score({ ann: 1 }, { occurredAt: daysAgo(2) });
+  const total = (days: number): [string, Variables] => [
+    'query ($board: ID!, $at: DateTime) { leaderboard(board: $board, period: DAY, at: $at) { total } }',
+    { board: board.id, at: daysAgo(days) },
+  ];
+  for (const days of [0, 1, 2]) await node.backend.run(...total(days));
+  await deployment.emptyRedis('*:ranking:*');
+
+  const historian = node.as('historian');
+  expect(await historian.run(...total(1))).toEqual({ total: 6000 });
+  expect(await historian.refusal(...total(2))).toMatchObject({ code: 'UNAVAILABLE' });
+  expect(await historian.run(...total(0))).toEqual({ total: 0 });
+  expect(await node.as('newcomer').run(...total(2))).toEqual({ total: 1 });
+  expect(await historian.run(...total(2))).toEqual({ total: 1 });
+});
+
+test('a page is not read again while its only subscriber waits for their turn', async () => {
+  const board = await TestBoard.create(node.backend, { periods: ['ALL_TIME'] });
+  const watch = `subscription ($size: Int!) {
+    leaderboardChanged(board: "${board.id}", period: ALL_TIME, pageSize: $size) { entries { score } }
+  }`;
+  const unpaced = node.backend.subscribe(watch, { size: 1 });
+  await unpaced.next();
+  const paced = node.as('watcher').subscribe(watch, { size: 7 });
+  await paced.next();
+
+  let reads = 0;
+  redisProxy.onSend = (text) => (reads += text.split('["slice",0,7]').length - 1);
+  for (let score = 1; score <= 30; score++) {
+    await board.score({ ann: 1 });
+    await unpaced.settle(({ entries }) => expect(entries).toEqual([{ score }]));
+  }
+  expect(paced.all.length).toBeLessThan(20);
+  // The last read's event is the one that waits.
+  expect(reads).toBe(paced.all.length);
+});
