@@ -12,7 +12,7 @@ import { followingKey, type PeopleStream } from './people-stream';
 const READ = streamScript(__dirname, 'read-following.lua');
 const FILL = streamScript(__dirname, 'fill-following.lua');
 const TTL_SECONDS = 3600;
-/** Keeps a script to a few milliseconds even if each asks about a full page. */
+/** Keeps a script to a few milliseconds even if each reads a full page. */
 const USERS_PER_SCRIPT = 32;
 /** A query's cost covers reading this many follows. Past that, each is paid for out of the user's pace. */
 const FREE_FOLLOWS = 250;
@@ -24,7 +24,7 @@ type Following = Map<string, 'mutual' | 'one-way'>;
 
 interface Question {
   userId: string;
-  /** Empty: a page of everyone. */
+  /** Empty: everyone, if they fit a page. */
   asked: string[];
 }
 
@@ -80,15 +80,22 @@ export class FollowingCache {
     return new Map(rows.map(({ id, isMutual }) => [id, isMutual ? 'mutual' : 'one-way']));
   }
 
-  /** A page at a time, as there may be thousands and other callers' reads must come in between. */
   private async readAll(userId: string): Promise<Following> {
+    const answer = await this.answers.load({ userId, asked: [] });
+    if (typeof answer === 'string') return this.fillAndPay(userId, answer);
+    const [lines, size] = answer;
+    if (size <= FREE_FOLLOWS) return parse(lines);
+    await this.payFor(userId, size);
+    return this.scan(userId);
+  }
+
+  /** A page at a time, as there are thousands and other callers' reads must come in between. */
+  private async scan(userId: string): Promise<Following> {
     const following: Following = new Map();
     for (let cursor = START; ;) {
       const answer = (await this.ask([{ userId, asked: [] }], cursor))[0]!;
-      if (typeof answer === 'string')
-        return cursor === START ? this.fillAndPay(userId, answer) : this.fill(userId, answer);
+      if (typeof answer === 'string') return this.fill(userId, answer);
       const [lines, size, next] = answer;
-      if (cursor === START && size > FREE_FOLLOWS) await this.payFor(userId, size);
       parse(lines, following);
       // A cursor means nothing to another Redis process, so a failover on the way can make it skip some.
       if (next === START) return following.size === size ? following : this.query(userId);
@@ -109,7 +116,7 @@ export class FollowingCache {
   }
 
   /** While Redis is down, every hash is missing. */
-  private async ask(questions: readonly Question[], cursor = START): Promise<Answer[]> {
+  private async ask(questions: readonly Question[], cursor = ''): Promise<Answer[]> {
     const token = randomTag();
     try {
       const { answer } = await this.stream.read<Answer[]>({

@@ -2,7 +2,7 @@
 -- user's id, holds the generation once the hash is whole: so it exists for a user who follows nobody.
 -- KEYS: head, then each user's hash
 -- ARGV: least sequence, a token for filling hashes, a cursor, a page's size, then for each user the ids asked
---   about, one a line ('': the page of all at that cursor)
+--   about, one a line ('': the page of all at that cursor; with no cursor, all if they fit one page, else none)
 -- Result: see read() in stream.lua. The answer has, for each user, the token to fill their hash with, or a list:
 --   fields and values, one a line, that cover the ids asked about; the hash's size; the next cursor
 local SMALL = 32
@@ -18,9 +18,9 @@ end
 
 local function answer(key, asked)
   local size, cursor, found = redis.call('HLEN', key) - 1, '0', {}
-  if asked == '' then
+  if ARGV[3] ~= '' then
     cursor, found = unpack(redis.call('HSCAN', key, ARGV[3], 'COUNT', ARGV[4]))
-  elseif size <= SMALL then
+  elseif size <= (asked == '' and tonumber(ARGV[4]) or SMALL) then
     found = redis.call('HGETALL', key)
   else
     for id in asked:gmatch('[^\n]+') do
