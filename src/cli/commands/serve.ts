@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { startApp, type App } from '../../app/app';
 import type { Settings } from '../../app/settings';
+import { tuneCollectorForRequests } from '../collector';
 import { CommandError, isSystemError, messageOf } from '../command-error';
 import { seedOnFirstStart } from '../demo/seed';
 import { welcome } from '../demo/welcome';
@@ -15,6 +16,7 @@ export function serveCommand(): Command {
       runUntilStopped(
         () => hostDeployment(process.env),
         async ({ settings, dataDir }) => {
+          tuneCollectorForRequests();
           if (dataDir !== undefined) await seedOnFirstStart(settings, dataDir);
           const app = await listen(settings);
           if (dataDir === undefined) {

@@ -131,7 +131,7 @@ class Batch {
         metadata,
         voided: false,
       };
-      if (keyId) keys.set(keyId, { ...key, event });
+      if (keyId) keys.set(keyId, { text: key.text, fingerprint: key.fingerprint, event });
       for (const ranking of score.rankings) {
         const cell = this.sheet.cell(ranking.name, userId);
         const before = standings.get(cell) ?? cell.now;

@@ -140,7 +140,9 @@ export class Scores {
     );
     const scores = checked.map((score, index): Score => {
       const segments = score.segments ?? profiles[index]?.segments ?? [];
-      return { ...score, segments, rankings: storedRankingsOf(calendars, board, score.occurredAt, segments) };
+      const rankings = storedRankingsOf(calendars, board, score.occurredAt, segments);
+      // V8 gives each copy a hidden class of its own if a spread is followed by a new key.
+      return Object.assign(score, { segments, rankings });
     });
     return { board, scores, acceptedAt };
   }

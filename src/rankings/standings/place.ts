@@ -20,7 +20,10 @@ export function placeAt(
   score: number,
   { reachedAt, event }: Pick<Standing, 'reachedAt' | 'event'>,
 ): Place {
-  return [flip(board, score), encode(reachedAt - EPOCH) + encode(event)];
+  const codes = Array<number>(TIE_LENGTH);
+  encode(reachedAt - EPOCH, codes, 0);
+  encode(event, codes, DIGITS);
+  return [flip(board, score), String.fromCharCode(...codes)];
 }
 
 /** Null for a standing that is not listed. */
@@ -45,15 +48,13 @@ export function eventOf([, tie]: Place): number {
   return decode(tie, DIGITS);
 }
 
-function encode(value: number): string {
-  const codes = Array<number>(DIGITS);
-  for (let index = DIGITS - 1; index >= 0; index--) {
+function encode(value: number, codes: number[], start: number): void {
+  for (let index = start + DIGITS - 1; index >= start; index--) {
     // Not `%`, which is slow beyond 32 bits.
     const rest = Math.floor(value / BASE);
-    codes[index] = ZERO + (value - rest * BASE);
+    codes[index] = ZERO + ((value - rest * BASE) | 0);
     value = rest;
   }
-  return String.fromCharCode(...codes);
 }
 
 function decode(tie: string, start: number): number {
