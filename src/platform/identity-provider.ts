@@ -5,7 +5,8 @@ import { HOUR, MINUTE, SECOND, type Clock } from './clock';
 import { unavailable } from './errors';
 import type { Log } from './log';
 
-const REFRESH_AFTER_MS = 10 * MINUTE;
+/** A withdrawn key ends within 10 minutes, also on sockets, which ask every 15 s. */
+const REFRESH_AFTER_MS = 9.5 * MINUTE;
 /** How long the last keys serve while the provider is down. */
 const TRUST_FOR_MS = 6 * HOUR;
 /** Anyone can make up a key id, so those cause one fetch in this time at most. */

@@ -32,12 +32,16 @@ export class Callers {
     }
     if (!isGiven(authorization)) return { kind: 'anonymous', address };
 
-    if (typeof authorization !== 'string' || !/^bearer /i.test(authorization))
-      throw refusal('The authorization must be "Bearer " and a token.');
-    return andThen(this.tokens.verify(authorization.slice('bearer '.length).trim()), (claims) =>
+    return andThen(this.tokens.verify(tokenOf(authorization)), (claims) =>
       andThen(this.admission.admit(claims), (): Caller => ({ kind: 'user', address, claims })),
     );
   }
+}
+
+export function tokenOf(authorization: unknown): string {
+  if (typeof authorization !== 'string' || !/^bearer /i.test(authorization))
+    throw refusal('The authorization must be "Bearer " and a token.');
+  return authorization.slice('bearer '.length).trim();
 }
 
 /** Apollo Client's own recipe sends an empty authorization header while signed out. */

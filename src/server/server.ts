@@ -77,7 +77,7 @@ export async function startServer(parts: ServerParts, settings: ServerSettings):
   const apollo = await startApollo(schema, documents, log);
   const shared = { addressOf, budget, callers, pipeline, monitor: platform };
   const endpoint = new Endpoint({ ...shared, apollo, cache, documents });
-  const sockets = new Sockets({ ...shared, ...parts }, settings);
+  const sockets = new Sockets({ ...shared, ...parts, tokens: platform.tokens }, settings);
   let isStopping = false;
   let requests = 0;
 

@@ -1,6 +1,7 @@
 import { createHmac, generateKeyPairSync, randomUUID } from 'node:crypto';
 import { createSigner, type Algorithm } from 'fast-jwt';
 import { HOUR, MINUTE, SECOND } from '../../src/platform/clock';
+import { RawSocket } from '../server/support';
 import { useDeployment, type Node } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { appToken, expectRefused, ME, SIGN_OUT, useHttpServer } from './support';
@@ -178,6 +179,39 @@ describe("the provider's keys", () => {
     published = [next.jwk];
     clock.advance(10 * MINUTE);
     await expectRefused(old, /key is not among/);
+  });
+
+  async function watching(key: typeof rsa) {
+    const raw = await RawSocket.open(as(key));
+    raw.subscribe('a', 'subscription { myFollowersChanged { followerCount } }');
+    await raw.first('a');
+    return raw;
+  }
+
+  it('once withdrawn, close the sockets that they vouched for', async () => {
+    const [idle, busy, kept] = [await watching(rsa), await watching(rsa), await watching(ec)];
+    published = [ec.jwk];
+    clock.advance(10 * MINUTE);
+    busy.subscribe('b', ME);
+    expect((await busy.first('b')).type).toBe('error');
+    await eventually(() => expect([idle.isOpen, busy.isOpen]).toEqual([false, false]));
+    expect(await idle.closed).toEqual({ code: 4403, reason: expect.stringMatching(/key is not among/) });
+    expect(kept.isOpen).toBe(true);
+  });
+
+  it('once too old to trust, leave a socket open but unserved until the provider is back', async () => {
+    const raw = await watching(rsa);
+    outage = 'error';
+    clock.advance(6 * HOUR);
+    await eventually(() => expect(fetches).toBeGreaterThan(1));
+    raw.subscribe('b', ME);
+    expect((await raw.first('b')).payload).toMatchObject([{ extensions: { code: 'UNAVAILABLE' } }]);
+    await node.as('fan').run('mutation { follow(userId: "auth0|ada") { id } }');
+    const before = fetches;
+    await eventually(() => expect(fetches).toBeGreaterThan(before));
+    expect(raw.of('a')).toHaveLength(1);
+    outage = undefined;
+    await eventually(() => expect(raw.of('a')).toHaveLength(2));
   });
 
   it('are not fetched again for each made-up key id', async () => {

@@ -20,6 +20,8 @@ const MESSAGE_COST = 5;
 export class Connection implements Channel {
   /** Set once the client has said who it is. */
   caller?: Caller;
+  /** A user's, kept because the key that signed it may be withdrawn. */
+  token?: string;
   /** Shared by all the sockets of its caller. */
   eventPace?: Pace;
   expiresAt = Infinity;

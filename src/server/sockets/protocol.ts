@@ -9,10 +9,12 @@ import {
 import { CloseCode, makeServer, type Server, type SubscribePayload } from 'graphql-ws';
 import { Context } from '../../graphql/context';
 import type { Admission } from '../../people/admission';
+import { andThen } from '../../platform/async';
 import { SECOND } from '../../platform/clock';
 import { hasCode } from '../../platform/errors';
+import type { Tokens } from '../../platform/tokens';
 import type { Budget } from '../budget';
-import type { Callers, Credentials } from '../callers';
+import { tokenOf, type Callers, type Credentials } from '../callers';
 import { publicErrors, tooComplex, type Monitor } from '../errors';
 import { LIMITS } from '../limits';
 import { REQUEST_COST } from '../operations/weights';
@@ -34,6 +36,7 @@ export interface ProtocolParts {
   renderer: Renderer;
   roster: Roster;
   schema: GraphQLSchema;
+  tokens: Tokens;
 }
 
 /** graphql-ws keeps the protocol's state and order. Each operation it hands whole to the pipeline. */
@@ -57,7 +60,9 @@ async function connect(
   params: Record<string, unknown>,
 ): Promise<boolean> {
   try {
-    const caller = await callers.identify(credentialsOf(params), connection.address);
+    const credentials = credentialsOf(params);
+    const caller = await callers.identify(credentials, connection.address);
+    if (caller.kind === 'user') connection.token = tokenOf(credentials.authorization);
     await budget.charge(caller, REQUEST_COST);
     await roster.assign(connection, caller);
   } catch (error) {
@@ -74,7 +79,7 @@ function credentialsOf(params: Record<string, unknown>): Credentials {
 }
 
 async function begin(
-  { admission, monitor, pipeline, renderer, schema }: ProtocolParts,
+  { admission, monitor, pipeline, renderer, schema, tokens }: ProtocolParts,
   connection: Connection,
   id: string,
   payload: SubscribePayload,
@@ -93,7 +98,7 @@ async function begin(
       if (!connection.isOpen) subscription.end();
       return carrying(schema, type, subscription);
     }
-    if (caller.kind === 'user') await admission.admit(caller.claims);
+    if (connection.token) await andThen(tokens.verify(connection.token), (claims) => admission.admit(claims));
     const result = await pipeline.execute(plan, new Context(caller));
     monitor.metrics.requestSeconds.observe((performance.now() - began) / SECOND);
     return carrying(schema, type, result);

@@ -5,6 +5,7 @@ import { AppError, hasCode } from '../../platform/errors';
 import { logFailure, type Log } from '../../platform/log';
 import { userSubject } from '../../platform/rate-limits/user-limits';
 import { Pace, type BudgetSettings } from '../../platform/rate-limits/pace';
+import type { Tokens } from '../../platform/tokens';
 import { LIMITS } from '../limits';
 import type { Connection } from './connection';
 
@@ -32,6 +33,7 @@ export class Roster {
 
   constructor(
     private readonly admission: Admission,
+    private readonly tokens: Tokens,
     private readonly log: Log,
     private readonly settings: BudgetSettings,
   ) {
@@ -85,12 +87,23 @@ export class Roster {
     const turn = this.sweeps++ % SWEEPS_A_PING;
     this.connections.forEach((pingTurn, connection) => {
       connection.checkExpiry();
-      if (pingTurn === turn) connection.ping();
+      if (pingTurn !== turn) return;
+      connection.ping();
+      void this.verify(connection);
     });
     for (const [connection, check] of this.checks) if (!check) void this.check(connection);
   }
 
-  /** Asks again whether the socket's user is welcome. Through an outage it stays open, and silent. */
+  /** Nothing announces that a key is withdrawn. Only a failure casts doubt, so asking holds no event back. */
+  private async verify(connection: Connection): Promise<void> {
+    try {
+      if (connection.token) await this.tokens.verify(connection.token);
+    } catch {
+      if (this.connections.has(connection)) await this.check(connection);
+    }
+  }
+
+  /** Asks again whether the socket's user and token are good. Through an outage it stays open, and silent. */
   private async check(connection: Connection): Promise<void> {
     const { caller } = connection;
     if (caller?.kind !== 'user') return;
@@ -98,7 +111,9 @@ export class Roster {
     this.checks.set(connection, check);
     connection.isDoubted = true;
     try {
+      // In this order, so that a ban does not wait for the identity provider.
       await this.admission.admit(caller.claims);
+      await this.tokens.verify(connection.token!);
       if (this.checks.get(connection) !== check) return;
       this.checks.delete(connection);
       connection.isDoubted = false;

@@ -31,7 +31,7 @@ export class Sockets {
     private readonly settings: BudgetSettings,
   ) {
     this.renderer = new Renderer(parts.monitor);
-    this.roster = new Roster(parts.admission, parts.platform.log, settings);
+    this.roster = new Roster(parts.admission, parts.tokens, parts.platform.log, settings);
     this.protocol = createProtocol({ ...parts, renderer: this.renderer, roster: this.roster });
   }
 
