@@ -171,7 +171,32 @@ describe('a subscription', () => {
   });
 });
 
+test('a result far over a megabyte does not close the socket of a client that reads', async () => {
+  const stage = await startStage();
+  const raw = await RawSocket.open(stage.anonymous);
+  stage.work = () => 'x'.repeat(16 * 2 ** 20);
+  for (const id of ['a', 'b']) {
+    raw.subscribe(id, '{ work }');
+    await eventually(() => expect(raw.of(id).map(({ type }) => type)).toEqual(['next', 'complete']), 5000);
+  }
+  expect(raw.isOpen).toBe(true);
+});
+
 describe('a client that stops reading', () => {
+  test('is closed with 1013 at its second large result', async () => {
+    const stage = await startStage();
+    const raw = await RawSocket.open(stage.anonymous);
+    raw.subscribe('ticks', 'subscription { ticks { number } }');
+    await raw.first('ticks');
+    raw.socket.pause();
+    stage.work = () => 'x'.repeat(16 * 2 ** 20);
+    for (const id of ['a', 'b', 'c']) raw.subscribe(id, '{ work }');
+    await eventually(() => expect(stage.server.stats().subscriptions).toBe(0));
+    raw.socket.resume();
+    expect((await raw.closed).code).toBe(1013);
+    expect(raw.of('c')).toEqual([]);
+  });
+
   test('L6 holds back 20,000 updates rather than queueing them, and then gets the last', async () => {
     const stage = await startStage();
     const raw = await RawSocket.open(stage.anonymous);

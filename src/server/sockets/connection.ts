@@ -35,6 +35,8 @@ export class Connection implements Channel {
   private farewell?: [code: number, reason: string];
   private hasAnsweredPing = true;
   private draining?: Promise<void>;
+  /** The size of the largest message that may still be unsent. */
+  private largestUnsent = 0;
   private readonly messagePace: Pace;
 
   constructor(
@@ -65,16 +67,21 @@ export class Connection implements Channel {
     return this.isUsable() && !this.farewell;
   }
 
-  send(message: string): void {
-    if (this.isUsable()) this.socket.send(message);
+  /** Takes a message's text, or its whole frame. */
+  send(message: string | Buffer): void {
+    if (!this.isUsable()) return;
+    const { stream } = this;
+    const before = stream.writableLength;
+    if (typeof message === 'string') this.socket.send(message);
+    // Without compression ws queues nothing of its own, so frames keep their order.
+    else stream.write(message);
+    this.largestUnsent = Math.max(Math.min(this.largestUnsent, before), stream.writableLength - before);
   }
 
   push(message: string | Buffer): Promise<void> | undefined {
     this.checkExpiry();
     if (this.isDoubted || this.isRevoked) throw unavailable('The token may have ended.');
-    if (typeof message === 'string') this.send(message);
-    // Without compression ws queues nothing of its own, so frames keep their order.
-    else if (this.isUsable()) this.stream.write(message);
+    this.send(message);
     if (!this.stream.writableNeedDrain) return undefined;
     return (this.draining ??= new Promise((resolve) => {
       this.stream.once('drain', () => {
@@ -128,7 +135,8 @@ export class Connection implements Channel {
   }
 
   private isUsable(): boolean {
-    if (this.stream.writableLength > LIMITS.unsentBytes)
+    // One large result takes time to leave, however fast the client reads.
+    if (this.stream.writableLength - this.largestUnsent > LIMITS.unsentBytes)
       this.close(TRY_AGAIN_LATER, 'The client is not reading fast enough.');
     return this.isOpen;
   }
