@@ -6,6 +6,8 @@ export const LIMITS = {
   bodyBytes: MIB,
   backendBodyBytes: 8 * MIB,
   timeMs: 10_000,
+  /** For a client to take an HTTP response. */
+  downloadMs: 60_000,
   /** In operations, each counting once more for every 100 points of its cost. */
   load: 10_000,
   errors: 20,

@@ -17,7 +17,7 @@ import { Endpoint } from './http/endpoint';
 import { Incoming } from './http/incoming';
 import { Origins } from './http/origins';
 import { Readiness } from './http/readiness';
-import { createReply, failureReply, JSON_TYPE, send } from './http/reply';
+import { createReply, failureReply, JSON_TYPE, limitDownload, send } from './http/reply';
 import { ResponseCache } from './http/response-cache';
 import { LIMITS } from './limits';
 import { Documents } from './operations/documents';
@@ -94,7 +94,7 @@ export async function startServer(parts: ServerParts, settings: ServerSettings):
 
   const route = (request: IncomingMessage, response: ServerResponse): void => {
     const [path, search] = splitUrl(request);
-    if (path === PATH && origins.handle(request, response)) return;
+    if (path === PATH && origins.handle(request, response)) return limitDownload(response);
     if (path === '/healthz') {
       send(response, ALIVE);
     } else if (isStopping) {
@@ -111,7 +111,9 @@ export async function startServer(parts: ServerParts, settings: ServerSettings):
       });
     } else if (path === '/readyz') {
       void readiness.answer().then((reply) => send(response, reply));
-    } else if (!servePage(request, response)) {
+    } else if (servePage(request, response)) {
+      limitDownload(response);
+    } else {
       send(response, NOT_FOUND);
     }
   };

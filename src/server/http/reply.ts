@@ -3,6 +3,7 @@ import type { GraphQLError } from 'graphql';
 import { SECOND } from '../../platform/clock';
 import { AppError, type ErrorCode } from '../../platform/errors';
 import { publicErrors, Refusal, type Monitor } from '../errors';
+import { LIMITS } from '../limits';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 const GRAPHQL_TYPE = 'application/graphql-response+json';
@@ -27,6 +28,17 @@ export function createReply(status: number, headers: string[], body: string | Bu
 
 export function send(response: ServerResponse, { status, headers, body }: Reply): void {
   response.writeHead(status, headers).end(body);
+  limitDownload(response);
+}
+
+/**
+ * Drops a client that leaves a response unread. Node's socket timeout would cost every request a timer, and
+ * any byte from the client would start it again.
+ */
+export function limitDownload(response: ServerResponse): void {
+  if (response.writableFinished) return;
+  const timer = setTimeout(() => response.req.socket.destroy(), LIMITS.downloadMs).unref();
+  response.once('close', () => clearTimeout(timer));
 }
 
 /** The answer to a request that failed as a whole. */
