@@ -1,7 +1,8 @@
-import type { IncomingMessage } from 'node:http';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { MINUTE } from '../../src/platform/clock';
 import { createAddressOf } from '../../src/server/addresses';
 import { useDeployment, type Node } from '../support/deployment';
+import { eventually } from '../support/eventually';
 import { TestBoard, UPSERT_USERS } from '../support/rankings';
 import { codeOf, overSocket, post, RawSocket, times, TRANSPORTS } from './support';
 
@@ -64,6 +65,37 @@ test.each([
   const codes = [];
   for (let round = 0; round < 4; round++) codes.push(codeOf(await post(node.url, body)));
   expect(codes.indexOf('RATE_LIMITED')).toBe(2);
+});
+
+describe('a body of undeclared length', () => {
+  test('is refused as soon as it outruns the budget, before it ends', async () => {
+    let status: number | undefined;
+    const request = httpRequest(
+      node.url,
+      {
+        method: 'POST',
+        agent: false,
+        headers: { 'content-type': 'application/json', connection: 'keep-alive' },
+      },
+      ({ statusCode }) => (status = statusCode),
+    );
+    request.on('error', () => undefined).write(' '.repeat(900_000));
+    try {
+      await eventually(() => expect(status).toBe(429), 5000);
+    } finally {
+      request.destroy();
+    }
+  });
+
+  test.each([5000, 200_000])('of %d bytes costs what a declared one does', async (bytes) => {
+    await node.backend.run('{ __typename }');
+    const take = jest.spyOn(node.app.services.platform.limits, 'take');
+    const body = '{"query":"{ __typename }"}'.padEnd(bytes);
+    expect((await post(node.url, body, { 'transfer-encoding': 'chunked' })).status).toBe(200);
+    const charged = take.mock.calls.reduce((sum, [, , points]) => sum + points!, 0);
+    take.mockRestore();
+    expect(charged).toBe(Math.ceil(bytes / 256) + 10);
+  });
 });
 
 test('a forwarded address counts only behind a trusted proxy, and IPv6 by its /64', async () => {

@@ -13,7 +13,7 @@ import type { Pipeline, Plan } from '../pipeline';
 import type { ApolloContext } from './apollo';
 import { Cohort } from './cohort';
 import { createReply, failureReply, retryAfter, type Reply } from './reply';
-import { checkHead, operationRequestOf, parseJson, parseSearch, readBody } from './request';
+import { arrivedBody, checkHead, operationRequestOf, parseJson, parseSearch, readBody } from './request';
 import type { ResponseCache } from './response-cache';
 
 export interface EndpointParts {
@@ -44,7 +44,8 @@ export class Endpoint {
       const caller = await callers.identify(credentials, address);
       const maxBytes = caller.kind === 'backend' ? LIMITS.backendBodyBytes : LIMITS.bodyBytes;
       checkHead(request, maxBytes);
-      const text = method === 'GET' ? search : await this.read(request, caller, maxBytes);
+      const body = method === 'GET' ? undefined : await this.read(request, caller, maxBytes);
+      const text = body?.toString() ?? search;
 
       const key = cache.keyOf(request, caller.kind, text);
       const cached = key === undefined ? undefined : cache.find(key);
@@ -71,15 +72,20 @@ export class Endpoint {
     }
   }
 
-  /** The caller pays for a large body before it is held in memory, if its length is declared. */
-  private async read(request: IncomingMessage, caller: Caller, maxBytes: number): Promise<string> {
+  /** The caller pays for a large body before it is read, or as it comes if its length is not declared. */
+  private async read(request: IncomingMessage, caller: Caller, maxBytes: number): Promise<Buffer> {
     const { budget } = this.parts;
-    const prepaid = costOfBytes(Number(request.headers['content-length'] ?? 0));
-    if (prepaid > 0) await budget.charge(caller, prepaid);
-    const body = await readBody(request, maxBytes);
-    const owed = costOfBytes(body.length) - prepaid;
-    if (owed > 0) await budget.charge(caller, owed);
-    return body.toString();
+    const arrived = arrivedBody(request, maxBytes);
+    let paid = costOfBytes(arrived?.length ?? Number(request.headers['content-length'] ?? 0));
+    if (paid > 0) await budget.charge(caller, paid);
+    return (
+      arrived ??
+      readBody(request, maxBytes, (bytes) => {
+        const owed = Math.max(0, costOfBytes(bytes) - paid);
+        paid += owed;
+        return budget.charge(caller, owed);
+      })
+    );
   }
 
   private async execute(

@@ -19,21 +19,43 @@ export function checkHead({ method, headers }: IncomingMessage, maxBytes: number
   if (Number(headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
 }
 
-export function readBody(request: IncomingMessage, maxBytes: number): MaybePromise<Buffer> {
-  if (request.destroyed) throw brokenOff();
-  // A small body has arrived with its headers.
-  if (request.complete && request.readableLength <= maxBytes)
-    return (request.read() as Buffer | null) ?? Buffer.alloc(0);
+/** A small body has arrived with its headers. Undefined if this one has not. */
+export function arrivedBody(request: IncomingMessage, maxBytes: number): Buffer | undefined {
+  if (request.destroyed || !request.complete || request.readableLength > maxBytes) return undefined;
+  return (request.read() as Buffer | null) ?? Buffer.alloc(0);
+}
+
+/** Reads no further until `payFor` has accepted the size so far. After a refusal it keeps nothing. */
+export function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  payFor: (bytes: number) => MaybePromise<void>,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
+    if (request.destroyed) return reject(brokenOff());
     const chunks: Buffer[] = [];
     let bytes = 0;
-    request.on('data', (chunk: Buffer) => {
+    let payment: MaybePromise<void>;
+    const refuse = (refusal: unknown): void => {
+      chunks.length = 0;
+      // The rest is thrown away as it comes, so that the client gets to read the answer.
+      request.off('data', take).resume();
+      reject(refusal);
+    };
+    const take = (chunk: Buffer): void => {
       bytes += chunk.length;
-      if (bytes <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0) reject(tooLarge(maxBytes));
-    });
-    request.on('end', () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
-    request.on('error', () => reject(brokenOff()));
+      if (bytes > maxBytes) return refuse(tooLarge(maxBytes));
+      chunks.push(chunk);
+      payment = payFor(bytes);
+      if (!(payment instanceof Promise)) return;
+      request.pause();
+      payment.then(() => request.resume(), refuse);
+    };
+    const finish = (): void => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
+    request.on('data', take);
+    // The end can come while the last chunk is being paid for.
+    request.on('end', () => (payment instanceof Promise ? void payment.then(finish, refuse) : finish()));
+    request.on('error', () => refuse(brokenOff()));
   });
 }
 
