@@ -1,4 +1,5 @@
-import { andThen, type MaybePromise } from '../platform/async';
+import type DataLoader from 'dataloader';
+import { andThen, batchLoader, type MaybePromise } from '../platform/async';
 import { checkId } from '../platform/checks';
 import { AppError, orRefusal } from '../platform/errors';
 import type { Platform } from '../platform/platform';
@@ -10,11 +11,16 @@ import type { Users } from './users';
 
 /** Decides whether a verified token's user is welcome. For a cached profile this costs no query. */
 export class Admission {
+  /** When each id was last erased, if ever. */
+  private readonly erasures: DataLoader<string, number | null>;
+
   constructor(
     private readonly users: Users,
     private readonly stream: PeopleStream,
-    private readonly platform: Platform,
-  ) {}
+    { database }: Platform,
+  ) {
+    this.erasures = batchLoader(async (ids) => ids.map(await selectErasures(database, [...new Set(ids)])));
+  }
 
   /** Throws UNAUTHENTICATED if the token is revoked. A user seen for the first time is created. */
   admit(claims: Claims): MaybePromise<void> {
@@ -40,8 +46,7 @@ export class Admission {
     const refusal = orRefusal(() => checkId("The token's sub", userId));
     if (refusal) throw new AppError('UNAUTHENTICATED', refusal.message);
     // Checked first, or an erased user's old token would bring the user back.
-    const erasedAt = await selectErasures(this.platform.database, [userId]);
-    checkIssuedAfter(claims, erasedAt(userId));
+    checkIssuedAfter(claims, await this.erasures.load(userId));
     const [profile] = await this.users.save([{ id: userId }]);
     check(claims, profile!);
   }

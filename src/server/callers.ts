@@ -2,8 +2,10 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import type { Caller } from '../graphql/context';
 import type { Admission } from '../people/admission';
 import { andThen, type MaybePromise } from '../platform/async';
-import { AppError } from '../platform/errors';
+import { AppError, hasCode } from '../platform/errors';
 import type { Tokens } from '../platform/tokens';
+import type { Budget } from './budget';
+import { REQUEST_COST } from './operations/weights';
 
 /** As they arrived, in headers or in a socket's connectionParams. */
 export interface Credentials {
@@ -19,11 +21,30 @@ export class Callers {
     apiKey: string,
     private readonly tokens: Tokens,
     private readonly admission: Admission,
+    private readonly budget: Budget,
   ) {
     this.keyDigest = digest(apiKey);
   }
 
-  identify({ apiKey, authorization }: Credentials, address: string): MaybePromise<Caller> {
+  identify(credentials: Credentials, address: string): MaybePromise<Caller> {
+    try {
+      const caller = this.recognize(credentials, address);
+      return caller instanceof Promise
+        ? caller.catch((error: unknown) => this.refuse(error, address))
+        : caller;
+    } catch (error) {
+      return this.refuse(error, address);
+    }
+  }
+
+  /** The address pays for a bad credential. If it cannot, the answer waits its turn but still names the cause. */
+  private async refuse(error: unknown, address: string): Promise<never> {
+    if (hasCode(error, 'UNAUTHENTICATED'))
+      await Promise.allSettled([this.budget.charge({ kind: 'anonymous', address }, REQUEST_COST)]);
+    throw error;
+  }
+
+  private recognize({ apiKey, authorization }: Credentials, address: string): MaybePromise<Caller> {
     if (isGiven(apiKey)) {
       if (isGiven(authorization)) throw refusal('Send either the API key or a token, not both.');
       if (typeof apiKey !== 'string' || !timingSafeEqual(digest(apiKey), this.keyDigest))

@@ -69,8 +69,8 @@ export async function startServer(parts: ServerParts, settings: ServerSettings):
   const origins = new Origins(settings.corsOrigins);
   const readiness = new Readiness(platform);
   const servePage = createPages(settings, parts.demo);
-  const callers = new Callers(settings.apiKey, platform.tokens, admission);
   const budget = new Budget(platform.limits, settings);
+  const callers = new Callers(settings.apiKey, platform.tokens, admission, budget);
   const documents = new Documents(schema, budget);
   const pipeline = new Pipeline(documents, budget, new Turns(settings), platform);
   const cache = new ResponseCache();
