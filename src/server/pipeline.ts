@@ -40,18 +40,20 @@ export class Pipeline {
     private readonly monitor: Monitor,
   ) {}
 
-  /** `isPaid` is for a request whose cost was charged in the hope of a cached response. */
-  plan(request: OperationRequest, caller: Caller, isPaid = false): MaybePromise<Plan> {
-    return andThen(this.documents.prepare(request.query, caller), (document) => {
+  /** `bodyCost` is charged already. So is the operation if `isPaid`, in the hope of a cached response. */
+  plan(request: OperationRequest, caller: Caller, bodyCost = 0, isPaid = false): MaybePromise<Plan> {
+    const prepared = this.documents.prepare(request.query, caller);
+    return andThen(prepared, (document) => {
+      const spent = bodyCost + (prepared instanceof Promise ? document.cost : 0);
       let plan: Plan;
       try {
         plan = check(document, request, caller);
       } catch (refusal) {
-        return andThen(this.budget.charge(caller, REQUEST_COST), () => {
+        return andThen(this.budget.charge(caller, REQUEST_COST, spent), () => {
           throw refusal;
         });
       }
-      return isPaid ? plan : andThen(this.budget.charge(caller, plan.cost), () => plan);
+      return isPaid ? plan : andThen(this.budget.charge(caller, plan.cost, spent), () => plan);
     });
   }
 

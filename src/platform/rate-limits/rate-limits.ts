@@ -126,9 +126,12 @@ export class RateLimits {
 }
 
 function refuse(take: Waiting, [allowance, retryAfterMs]: Refusal): void {
-  const [{ description }] = take.allowances[allowance]!;
+  take.reject(overLimit(take.allowances[allowance]![0], retryAfterMs));
+}
+
+export function overLimit({ description }: Limit, retryAfterMs: number): AppError {
   const message = `The limit is ${description}; try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
-  take.reject(new AppError('RATE_LIMITED', message, { retryAfterMs }));
+  return new AppError('RATE_LIMITED', message, { retryAfterMs });
 }
 
 function neverFits({ description, periodMs }: Limit, count: number): AppError {

@@ -3,7 +3,7 @@ import { HeaderMap, type ApolloServer } from '@apollo/server';
 import { OperationTypeNode, type ExecutionResult } from 'graphql';
 import { Context, type Caller, type Dependency } from '../../graphql/context';
 import type { AddressOf } from '../addresses';
-import { costOfBytes, type Budget } from '../budget';
+import { costOfBytes, MAX_REQUEST_COST, type Budget } from '../budget';
 import type { Callers } from '../callers';
 import { Refusal, type Monitor } from '../errors';
 import { LIMITS } from '../limits';
@@ -46,18 +46,19 @@ export class Endpoint {
       checkHead(request, maxBytes);
       const body = method === 'GET' ? undefined : await this.read(request, caller, maxBytes);
       const text = body?.toString() ?? search;
+      const bodyCost = costOfBytes(body?.length ?? 0);
 
       const key = cache.keyOf(request, caller.kind, text);
       const cached = key === undefined ? undefined : cache.find(key);
       if (cached) {
-        await budget.charge(caller, cached.cost);
+        await budget.charge(caller, cached.cost, bodyCost);
         if (await cache.isCurrent(key!, cached)) return cached.reply;
       }
 
       const fields = method === 'GET' ? parseSearch(search) : parseJson(text, 'The body');
       const wanted = operationRequestOf(fields, documents);
-      if (!wanted) await budget.charge(caller, REQUEST_COST);
-      const plan = wanted && (await pipeline.plan(wanted, caller, cached !== undefined));
+      if (!wanted) await budget.charge(caller, REQUEST_COST, bodyCost);
+      const plan = wanted && (await pipeline.plan(wanted, caller, bodyCost, cached !== undefined));
       if (plan?.operation.type === OperationTypeNode.SUBSCRIPTION)
         throw new Refusal('BAD_REQUEST', 'A subscription needs a WebSocket (graphql-ws), at this same URL.');
 
@@ -77,13 +78,13 @@ export class Endpoint {
     const { budget } = this.parts;
     const arrived = arrivedBody(request, maxBytes);
     let paid = costOfBytes(arrived?.length ?? Number(request.headers['content-length'] ?? 0));
-    if (paid > 0) await budget.charge(caller, paid);
+    if (paid > 0) await budget.charge(caller, paid, MAX_REQUEST_COST);
     return (
       arrived ??
       readBody(request, maxBytes, (bytes) => {
         const owed = Math.max(0, costOfBytes(bytes) - paid);
         paid += owed;
-        return budget.charge(caller, owed);
+        return budget.charge(caller, owed, MAX_REQUEST_COST);
       })
     );
   }

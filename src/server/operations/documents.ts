@@ -16,7 +16,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { Caller } from '../../graphql/context';
 import type { MaybePromise } from '../../platform/async';
-import type { Budget } from '../budget';
+import { costOfShape, costOfText, MAX_REQUEST_COST, type Budget } from '../budget';
 import { Refusal, tooComplex } from '../errors';
 import { LIMITS } from '../limits';
 import { Operation } from './operation';
@@ -40,6 +40,8 @@ const OTHER_RULES = specifiedRules
 
 export interface Document {
   operations: Operation[];
+  /** What a caller pays for it on a node that has not seen it. */
+  cost: number;
   /** Set once a client has registered it, to send only this hash from then on. */
   sha256?: string;
 }
@@ -71,18 +73,20 @@ export class Documents {
     this.textByHash.set(sha256, text);
   }
 
-  /** The caller pays for each step of preparing a new document before it is taken. */
+  /** Only a new document comes as a promise. The caller pays for each step of it before that is taken. */
   prepare(text: string, caller: Caller): MaybePromise<Document> {
     return this.byText.get(keyOf(text)) ?? this.add(text, caller);
   }
 
   private async add(text: string, caller: Caller): Promise<Document> {
     const { schema, budget } = this;
-    await budget.charge(caller, 25 + Math.min(Math.ceil(text.length / 8), LIMITS.tokens));
+    const textCost = costOfText(text.length);
+    await budget.charge(caller, textCost, MAX_REQUEST_COST);
     const { node, tokens } = read(text, caller.kind === 'backend' ? LIMITS.backendTokens : LIMITS.tokens);
     this.validate(node, FRAGMENT_RULES);
     const shape = measureShape(node);
-    await budget.charge(caller, 3 * shape.selections + Math.floor(shape.comparisons / 4));
+    const shapeCost = costOfShape(shape);
+    await budget.charge(caller, shapeCost, MAX_REQUEST_COST);
 
     // Of many callers who bring a document at once, as after a restart, the first validates it.
     const known = this.byText.get(keyOf(text));
@@ -93,7 +97,7 @@ export class Documents {
       ({ definition, selections }) =>
         new Operation(schema, node, definition, selections, uses.checksOf(schema, definition)),
     );
-    const document = { operations };
+    const document = { operations, cost: textCost + shapeCost };
     // What only the backend may send is not kept, so whatever is kept is good for any caller.
     if (tokens <= LIMITS.tokens) {
       const size = 10_000 + 4 * text.length + 500 * tokens + 4000 * shape.selections;
