@@ -1,4 +1,4 @@
-import { GraphQLError, GraphQLScalarType, Kind } from 'graphql';
+import { GraphQLError, GraphQLScalarType, Kind, valueFromASTUntyped } from 'graphql';
 import { GraphQLDateTimeISO, GraphQLJSONObject } from 'graphql-scalars';
 
 const EARLIEST = Date.UTC(1000, 0, 1);
@@ -24,8 +24,22 @@ export const DateTime = new GraphQLScalarType<number, string>({
   parseLiteral: (node) => parseDateTime(node.kind === Kind.STRING ? node.value : undefined),
 });
 
+function parseJsonObject(value: unknown): object {
+  // It would be stored as null.
+  if (hasEndlessNumber(value)) throw new GraphQLError('A JSONObject cannot hold a number this large.');
+  return GraphQLJSONObject.parseValue(value) as object;
+}
+
+function hasEndlessNumber(value: unknown): boolean {
+  if (typeof value === 'number') return !Number.isFinite(value);
+  return typeof value === 'object' && value !== null && Object.values(value).some(hasEndlessNumber);
+}
+
+/** In a literal, a bare word is a string. */
 export const JSONObject = new GraphQLScalarType({
-  ...GraphQLJSONObject.toConfig(),
+  name: 'JSONObject',
   description: 'Any JSON object.',
-  specifiedByURL: undefined,
+  serialize: GraphQLJSONObject.serialize,
+  parseValue: parseJsonObject,
+  parseLiteral: (node, variables) => parseJsonObject(valueFromASTUntyped(node, variables)),
 });

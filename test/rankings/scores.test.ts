@@ -251,15 +251,30 @@ describe('moderation', () => {
   });
 });
 
-test('a variable within a JSON literal is stored at every run of the document', async () => {
+test('variables and bare words within a JSON literal are stored at every run of the document', async () => {
   const board = await newBoard();
   const submit = `mutation ($board: ID!, $car: String, $lap: Int) {
-    submitScore(board: $board, score: { userId: "ann", value: 1, metadata: { car: $car, laps: [$lap] } }) {
+    submitScore(board: $board, score: { userId: "ann", value: 1, metadata: { car: $car, laps: [$lap], tier: GOLD } }) {
       event { metadata }
     }
   }`;
   for (const lap of [1, 2, 3]) {
     const { event } = await node.backend.run(submit, { board: board.id, car: 'red', lap });
-    expect(event.metadata).toEqual({ car: 'red', laps: [lap] });
+    expect(event.metadata).toEqual({ car: 'red', laps: [lap], tier: 'GOLD' });
+  }
+});
+
+test('a repeated mutation runs at its first place that is not skipped, at every run', async () => {
+  const board = await newBoard({ aggregation: 'LATEST' });
+  const score = (value: number) =>
+    `submitScore(board: "${board.id}", score: { userId: "ann", value: ${value} })`;
+  const submit = `mutation ($skip: Boolean!) {
+    last: ${score(2)} @skip(if: $skip) { duplicate }
+    first: ${score(1)} { duplicate }
+    last: ${score(2)} { duplicate }
+  }`;
+  for (let run = 0; run < 3; run++) {
+    await node.backend.run(submit, { skip: true });
+    expect(await board.lines()).toEqual(['1 ann 2']);
   }
 });

@@ -108,6 +108,17 @@ describe.each(TRANSPORTS)('a bad value over %s is BAD_USER_INPUT, and names its 
     [upsert, { u: [{ id: 'a', metadata: nested }] }, /^users\[0\]\.metadata: is nested/],
     [upsert, {}, /^users: is required/],
     ['query($i: ID = "a") { user(id: $i) { id } }', { i: null }, /^id: must not be null/],
+    ['query($n: Int = null) { leaderboard(period: DAY, page: $n) { key } }', {}, /^page: must not be null/],
+    [
+      'mutation { upsertUsers(users: { id: "a", metadata: { n: [1e999] } }) { id } }',
+      {},
+      /^users\.metadata: /,
+    ],
+    [
+      'mutation($at: DateTime) { upsertUsers(users: [{ id: "a", metadata: { at: $at } }]) { id } }',
+      { at: '2027-01-01T00:00:00Z' },
+      /^users\[0\]\.metadata\.at: takes a time as a String/,
+    ],
     ['query($b: Boolean = true) { __typename @skip(if: $b) }', { b: null }, /^if: must not be null/],
   ])('%s %#', async (query, variables, message) => {
     expect(await send(node.backend, query, variables)).toEqual({

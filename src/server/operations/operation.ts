@@ -66,7 +66,9 @@ export class Operation {
       // Compiled code builds object literals, in which `__proto__` is not a key.
       all.every(({ node }) => node.alias?.value !== '__proto__') &&
       // It reads a scalar's literal without the variables.
-      variableChecks.every(({ isInScalar }) => !isInScalar);
+      variableChecks.every(({ isInScalar }) => !isInScalar) &&
+      // It runs a repeated field at its first place, even if that one is skipped.
+      !(this.type === OperationTypeNode.MUTATION && selections.some(({ isRepeated }) => isRepeated));
     // A document with its values written in is seldom sent twice, and compiling costs many runs.
     this.runsUntilCompiled = isCompilable ? 2 : Infinity;
   }

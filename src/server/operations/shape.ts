@@ -18,6 +18,7 @@ const CLOSING = new Set([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
 /** One key of the response, with fragments spread and repeats merged. */
 export interface Selection {
   node: FieldNode;
+  isRepeated: boolean;
   children: Selection[];
 }
 
@@ -94,7 +95,7 @@ export function measureShape({ definitions }: DocumentNode): Shape {
       const isIntrospection = node.name.value === '__schema' || node.name.value === '__type';
       const childSets = repeats.flatMap(({ selectionSet }) => selectionSet ?? []);
       const extraDepth = isIntrospection && depthLeft === LIMITS.depth ? LIMITS.depth : 0;
-      return { node, children: merge(childSets, depthLeft - 1 + extraDepth) };
+      return { node, isRepeated: repeats.length > 1, children: merge(childSets, depthLeft - 1 + extraDepth) };
     });
   };
 

@@ -17,6 +17,7 @@ import {
   type VariableDefinitionNode,
   type VariableNode,
 } from 'graphql';
+import { DateTime } from '../../graphql/scalars';
 import { Refusal } from '../errors';
 import { LIMITS } from '../limits';
 
@@ -91,6 +92,13 @@ export class VariableUses {
       check.field ||= this.fields.get(node)!;
       check.refusesNull ||= isNonNullType(type);
       check.isInScalar ||= !type;
+      // The JSON would get it as milliseconds.
+      if (!type && getNamedType(check.type) === DateTime)
+        throw bad(
+          { ...check, field: this.fields.get(node)! },
+          [],
+          'takes a time as a String, not a DateTime.',
+        );
     }
     return [...checks.values()];
   }
@@ -100,10 +108,11 @@ export class VariableUses {
 export function checkVariables(checks: VariableCheck[], variables: Variables): void {
   for (const check of checks) {
     const value = Object.hasOwn(variables, check.name) ? variables[check.name] : undefined;
-    if (value === undefined) {
-      if (isNonNullType(check.type) && !check.definition.defaultValue) throw bad(check, [], 'is required.');
-    } else if (value === null) {
+    const { defaultValue } = check.definition;
+    if (value === null || (value === undefined && defaultValue?.kind === Kind.NULL)) {
       if (check.refusesNull) throw bad(check, [], 'must not be null.');
+    } else if (value === undefined) {
+      if (isNonNullType(check.type) && !defaultValue) throw bad(check, [], 'is required.');
     } else {
       if (typeof value === 'object') checkSize(check, value, []);
       coerceInputValue(value, check.type, (path, _value, { message }) => {
