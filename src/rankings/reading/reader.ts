@@ -47,16 +47,18 @@ export class Reader {
     private readonly streams: BoardStreams,
   ) {}
 
-  /** If a ranking that is not current has to be loaded, the batch's first `payer` pays. */
+  /** If a ranking that is not current has to be loaded, `payer` pays. */
   read(ranking: Ranking, query: Query, payer?: string): Promise<Answer> {
     const batches = getOrAdd(this.open, ranking.board, () => new Map<string, Batch>());
     const page = query[0] === 'slice' || query[0] === 'after' ? compoundKey(...query) : undefined;
     const rows = ROWS_PER_QUERY + (query[0] === 'users' ? query[1].length : (query.at(-1) as number));
-    let batch = batches.get(ranking.name);
+    // One caller's debt must not fail another's read.
+    const key = payer === undefined ? ranking.name : compoundKey(ranking.name, payer);
+    let batch = batches.get(key);
     const shared = page && batch?.pages.get(page);
     if (shared) return shared;
     if (!batch || batch.rows + rows > ROWS_PER_SCRIPT)
-      batches.set(ranking.name, (batch = this.newBatch(ranking, payer)));
+      batches.set(key, (batch = this.newBatch(ranking, payer)));
 
     const index = batch.queries.push(query);
     const answer = batch.reply.then(({ sequence, answer }) => ({
