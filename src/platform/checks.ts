@@ -5,6 +5,8 @@ export type JsonObject = Record<string, unknown>;
 const MAX_ID_LENGTH = 128;
 const MAX_METADATA_BYTES = 4096;
 const CONTROL_CHARACTER = /\p{Cc}/u;
+/** Three letters, other than the IANA names that can mean only one zone. */
+const ZONE_ABBREVIATION = /^(?!UTC|UCT|GMT|[CEMW]ET|HST|PRC|RO[CK])[A-Z]{3}$/i;
 
 /** Lengths are in characters, as people count them, rather than UTF-16 units. */
 export function checkText(field: string, text: string, maxLength: number): void {
@@ -41,6 +43,11 @@ export function checkMetadata(field: string, metadata: JsonObject | null | undef
 }
 
 export function isTimeZone(zone: string): boolean {
+  // Intl takes BST for Dhaka, and EST for Panama, which has no summer time.
+  return !ZONE_ABBREVIATION.test(zone) && isKnownToIntl(zone);
+}
+
+function isKnownToIntl(zone: string): boolean {
   try {
     new Intl.DateTimeFormat('en', { timeZone: zone }).resolvedOptions();
     return true;
@@ -50,12 +57,11 @@ export function isTimeZone(zone: string): boolean {
 }
 
 export function checkTimeZone(field: string, zone: string): void {
-  if (!isTimeZone(zone)) {
-    throw badInput(
-      field,
-      `${JSON.stringify(zone.slice(0, 64))} is not an IANA time zone, such as Europe/Paris.`,
-    );
-  }
+  if (isTimeZone(zone)) return;
+  const cause = isKnownToIntl(zone)
+    ? 'is an abbreviation, which may mean several zones. Give an IANA time zone'
+    : 'is not an IANA time zone';
+  throw badInput(field, `${JSON.stringify(zone.slice(0, 64))} ${cause}, such as Europe/Paris.`);
 }
 
 /** The segments of a user or a score, without repeats. */

@@ -151,6 +151,22 @@ test('import users sets what a row gives, and leaves the rest', async () => {
   });
 });
 
+test('import users changes only the metadata keys that a row gives', async () => {
+  const load = (name: string, content: string, ...flags: string[]) =>
+    run('import', 'users', folder.file(name, content), ...flags);
+  const maps = ['--map', 'metadata.level=level', '--map', 'metadata.team=team'];
+  const metadata = { level: '3', team: 'red', vip: true };
+  await load('all.jsonl', ['m1', 'm2'].map((id) => JSON.stringify({ id, metadata })).join('\n'));
+  await load('some.csv', 'id,level,team\nm1,4,\n', ...maps);
+  await load('some.jsonl', '{"id":"m2","level":5,"team":null}', ...maps);
+  const tooLarge = await load('large.csv', `id,level,team\nm1,${'x'.repeat(4080)},\n`, ...maps);
+  expect(tooLarge.stderr).toMatch(/line 2: metadata: .*4096 bytes.*\n.*nothing was written/);
+  const stored = async (id: string) =>
+    (await node.backend.run(`{ user(id: "${id}") { metadata } }`)).metadata;
+  expect(await stored('m1')).toEqual({ ...metadata, level: '4' });
+  expect(await stored('m2')).toEqual({ level: 5, vip: true });
+});
+
 describe('export', () => {
   test('writes a ranking and its snapshot, with text that a spreadsheet will not run', async () => {
     const board = await newBoard('shared', 'ties: SHARED');
@@ -163,7 +179,7 @@ describe('export', () => {
     expect((await run('export', 'ranking', ...week)).stdout.split('\n')).toEqual([
       'rank,userId,nickname,score,reachedAt',
       "1,x1,'=1+1,50,2024-03-04T00:00:00.000Z",
-      '1,x2,"a;=2",50,2024-03-05T00:00:00.000Z',
+      `1,x2,"a;'=2",50,2024-03-05T00:00:00.000Z`,
       "3,'@x3,Zoë,-7,2024-03-05T00:00:00.000Z",
       '',
     ]);
@@ -195,11 +211,14 @@ describe('export', () => {
         id: '-1',
         name: '=HYPERLINK("x"), ',
         location: { latitude: -1.234, longitude: 1e-7 },
-        address: '1 Road\nTown',
+        address: "1 Road\n-Town;'=1",
         tags: ['a,b', 'c'],
         rating: 4.125,
         timeZone: 'Asia/Shanghai',
-        hours: [{ day: 'MONDAY', opens: '19:00', closes: '02:00' }],
+        hours: [
+          { day: 'MONDAY', opens: '19:00', closes: '02:00' },
+          { day: 'FRIDAY', opens: '12:00', closes: '10:00' },
+        ],
         closedDates: ['2026-05-01', '2026-05-02'],
         paused: true,
         deliveryArea: {
@@ -213,7 +232,7 @@ describe('export', () => {
             ],
           ],
         },
-        metadata: { nested: { phone: '+1' } },
+        metadata: { nested: { phone: '+1;+2', quote: "a;'=b" } },
       },
       { id: '2', name: 'Plain', location: { latitude: 0, longitude: 0 } },
     ];
@@ -222,6 +241,8 @@ describe('export', () => {
     });
     const file = join(folder.path, `stores.${format}`);
     await run('export', 'stores', '-o', file, '--bom');
+    // Only CSV guards the formulas inside a text.
+    expect(/;[=+]|\n-/.test(readFileSync(file, 'utf8'))).toBe(format === 'jsonl');
 
     const other = await new Deployment().create();
     try {

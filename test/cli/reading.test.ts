@@ -66,6 +66,15 @@ describe('a file of scores', () => {
     ['empty rows and columns', `\n,,,\n${clean.replaceAll('\n', ',,\n\n,,,,\n')}`],
     ['a title', `Scores\n"Spring, 5" cup, by player\n\n${clean}`],
     ['a repeated header', clean.replace('Œil', 'userId,value,occurredAt\nŒil')],
+    ['a header repeated in another spelling', clean.replace('Œil', '\uFEFFUser ID,VALUE,occurred_at\nŒil')],
+    ['a title that names fields', `Name,Spring cup,Date,2024-07-14\nVenue,Hall\n${clean}`],
+    ['dates in UTC', dated('2024-01-31 23:00', '2024-07-13 17:05').replace('date', 'Date (UTC)')],
+    [
+      'dates in a named zone',
+      dated('2024-02-01 8:00', '2024-07-14 2:05').replace('date', 'Date [Asia/Tokyo]'),
+    ],
+    ['a remark on the dates', clean.replace('occurredAt', 'Date (local time)')],
+    ['dates of digits alone', dated('20240201', '202407131905')],
     ['other names', clean.replace('userId,value,occurredAt', 'PLAYER ID,Points (net),Played_At')],
     [
       'semicolons and decimal commas',
@@ -129,6 +138,33 @@ describe('a file of scores', () => {
       'user,score,Datum\na,1,13.02.2024',
       /"Datum" holds dates.*--map occurredAt=/,
     ],
+    ['dates after an empty cell', 'user,score,match_date\na,1,\nb,5,2024-03-31', /"match_date" holds dates/],
+    ['unused Unix times', 'user,score,ts\na,1,1774983900', /"ts" holds dates/],
+    ['unused dates of digits', 'user,score,match_date\na,1,20240331', /"match_date" holds dates/],
+    [
+      'unused times in a later object',
+      '{"user":"a","score":1}\n{"user":"b","score":1,"ts":1774983900}',
+      /"ts" holds dates/,
+      { name: 'in.jsonl' },
+    ],
+    [
+      'a wider second header',
+      'user,score\na,1\nuser,score,note\nc,5,late',
+      /line 3: a second header.*line 1/,
+    ],
+    [
+      'a second header of other names',
+      'user,score\na,1\nplayer,points,date\nc,5,2024-01-01',
+      /line 3: a second header/,
+    ],
+    [
+      'a second header far down',
+      `user,score\n${'a,1\n'.repeat(200)}Score,User\n5,7`,
+      /line 202: a second header/,
+    ],
+    ['an unclear zone in a note', 'user,score,Date (EST)\na,1,2024-01-01', /note "EST".*America\/New_York/],
+    ['a city in a note', 'user,score,Date (New York)\na,1,2024-01-01', /note "New York"/],
+    ['a scale in a note', 'user,Score (thousands)\na,1', /note "thousands"/],
     ['an open quote', 'user,score,note\na,1,"oops\nb,2,fine\n', /line 2.*quote is opened/],
     ['an open quote and a later one', 'user,score,note\na,1,"oops\nb,2,"fine"\n', /line 2: .*quote/],
     ['only a header', 'user,score\n', /no rows of data/],
@@ -169,6 +205,32 @@ describe('a file of scores', () => {
     );
   });
 
+  test('takes neither long ids nor a stray date for a column of dates', async () => {
+    const content = 'user,score,match_id,note\na,1,1774983900,2024-01-01\nb,2,20240331,lane 4\nc,3,,lane 5';
+    expect(await read(scores, content)).toHaveLength(3);
+  });
+
+  test('does not date an object now when others have a date', async () => {
+    const content = '{"user":"a","score":1}\n{"user":"b","score":1,"date":"2024-01-01"}';
+    expect(await read(scores, content, { name: 'in.jsonl' })).toMatchObject([
+      expect.stringMatching(/^line 1: occurredAt: has no value/),
+      { userId: 'b' },
+    ]);
+  });
+
+  test.each(['Total', 'Average', 'Subtotal', 'Gesamtergebnis', 'Total général', 'ann Total'])(
+    'refuses the row %s wherever it is, unless told that it is data',
+    async (label) => {
+      const content = `user,score\nann,10\n${label},10\nTotally,1`;
+      expect(await read(scores, content)).toMatchObject([
+        { userId: 'ann' },
+        expect.stringMatching(/^line 3: .*totals.*--keep-totals/),
+        { userId: 'Totally' },
+      ]);
+      expect((await read(scores, content, { keepTotals: true }))[1]).toMatchObject({ userId: label });
+    },
+  );
+
   test('takes a column of names for both the id and the nickname', async () => {
     expect(
       await read(scores, 'scorer,goals\nPelé,2', { map: { value: 'goals', 'metadata.who': 'scorer' } }),
@@ -194,6 +256,7 @@ describe('a file of stores', () => {
     ['CSV', 'in.csv', 'id,name,lat,lng\n7,Bar,-33.875,151.205'],
     ['decimal commas', 'in.csv', 'Store ID;Name;Latitude;Longitude\n7;Bar;-33,875;151,205'],
     ['hemispheres', 'in.csv', 'id,name,lat,lon\n7,Bar,33°52\'30"S,151.205° E'],
+    ['a hemisphere in a note', 'in.csv', 'id,name,Latitude (°S),Longitude (°E)\n7,Bar,33.875,151.205'],
     ['nested JSON', 'in.jsonl', JSON.stringify({ id: 7, name: 'Bar', location })],
     ['GeoJSON', 'in.geojson', JSON.stringify({ type: 'FeatureCollection', features: [feature] }, null, 2)],
     ['a feature a line', 'in.geojsonl', JSON.stringify(feature)],
@@ -219,6 +282,48 @@ describe('a file of stores', () => {
     });
   });
 
+  const storeWith = async (zone: string, hours = '24/7') =>
+    (await read(stores, `name,id,lat,lon,tz,hours\nTotal,1,0,0,${zone},"${hours}"`))[0];
+
+  test.each([
+    ['Mo 09:00-05:00', ['MONDAY 09:00-05:00']],
+    ['Mo 9:00-17:00; Tu 18:00-2:00', ['MONDAY 09:00-17:00', 'TUESDAY 18:00-02:00']],
+    [
+      'Tu-Th 09:00-12:00, We 14:00-18:00, Th off',
+      ['TUESDAY 09:00-12:00', 'WEDNESDAY 09:00-12:00', 'WEDNESDAY 14:00-18:00'],
+    ],
+  ])('reads the hours %j', async (hours, spans) => {
+    const store = await storeWith('UTC', hours);
+    expect(store.hours.map(({ day, opens, closes }: Data) => `${day} ${opens}-${closes}`)).toEqual(spans);
+  });
+
+  test.each([
+    ['Mon-Fri 9:00-5:00', /"9:00-5:00" may be before or after noon/],
+    ['Mo 11:00-10:00', /before or after noon/],
+    ['Mo 11:00-12:30,5:00-10:00', /"5:00-10:00" may be/],
+    ['Mo-Fr 09:00-12:00; 14:00-18:00', /replaces all of/],
+    ['Mo-Fr 09:00-12:00\n14:00-18:00', /replaces all of/],
+    ['Mo-Su 09:00-18:00, Su 10:00-14:00', /overlaps/],
+  ])('refuses the hours %j', async (hours, cause) => {
+    expect(await storeWith('UTC', hours)).toMatch(cause);
+  });
+
+  test('refuses the abbreviation of a zone', async () => {
+    for (const zone of ['BST', 'AST', 'cst', 'EST']) expect(await storeWith(zone)).toMatch(/abbreviation/);
+    for (const timeZone of ['UTC', 'GMT', 'CET', 'Japan', 'EST5EDT'])
+      expect(await storeWith(timeZone)).toMatchObject({ timeZone });
+  });
+
+  test('counts a column of °W westwards, but not twice', async () => {
+    const content = 'id,name,lat,Longitude (°W)\n1,a,0,74.01\n2,b,0,2°E\n3,c,0,-74.01';
+    expect(await read(stores, content)).toMatchObject([
+      { location: { longitude: -74.01 } },
+      { location: { longitude: 2 } },
+      expect.stringMatching(/negative in a column of °W/),
+    ]);
+    await expect(read(stores, content.replace('°W', 'radians'))).rejects.toThrow(/note "radians"/);
+  });
+
   test('names the feature that is no point, and the latitude that is swapped', async () => {
     const features = [{ type: 'LineString' }, { type: 'Point', coordinates: [31, 121] }].map((geometry) => ({
       ...feature,
@@ -232,10 +337,12 @@ describe('a file of stores', () => {
 });
 
 test('any text comes back from its guard against formulas, and none starts one', () => {
-  const text = fc.string({ unit: fc.constantFrom("'", '=', '+', '-', '@', ' ', '\t', 'a') });
+  const text = fc.string({
+    unit: fc.constantFrom("'", '=', '+', '-', '@', ' ', '\t', 'a', ';', '\n', '\r', '"'),
+  });
   fc.assert(
     fc.property(text, (original) => {
-      expect(guardFormula(original)).not.toMatch(/^\s*[=+\-@]/);
+      expect(guardFormula(original)).not.toMatch(/(^|[;\t\r\n])[\s"]*[=+\-@]/);
       expect(unguardFormula(guardFormula(original))).toBe(original);
     }),
     { seed: 1, numRuns: 2000 },

@@ -47,6 +47,7 @@ function subcommand<Item, Own>(
     .addOption(pairs('--map <field=column>', 'take a field from this column; with no column, leave it out'))
     .addOption(pairs('--set <field=value>', 'give a field this value in every row'))
     .option('--dry-run', 'check the file and write nothing')
+    .option('--keep-totals', 'take a row that begins with a word such as Total for data')
     .option('--skip-invalid', 'import the good rows, and report the others')
     .addOption(
       new Option('--format <format>', 'by default, what the extension says, or else csv').choices(FORMATS),

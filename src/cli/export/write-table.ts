@@ -56,8 +56,8 @@ function toCsv<Row>(table: Table<Row>, page: Row[]): string {
   });
   // Quotes keep the spaces at a cell's edge, and keep a cell whole in a spreadsheet that splits at semicolons.
   return stringify(records, {
-    quoted_match: /^\s|\s$|[;\t]/,
-    cast: { string: guardFormula, boolean: String },
+    quoted_match: /^\s|\s$|[;\t\r]/,
+    cast: { string: guardFormula, object: (value) => guardFormula(JSON.stringify(value)), boolean: String },
   });
 }
 

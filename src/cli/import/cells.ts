@@ -33,12 +33,17 @@ export class Cells {
 
   /** Whether the row has this field at all, be it empty. */
   has(field: string): boolean {
-    return this.layout.has(field) || this.constants.has(field);
+    return this.layout.indexes.has(field) || this.constants.has(field);
   }
 
   /** Whether it is JSON's null, which clears a field where an empty cell leaves it. */
   isNull(field: string): boolean {
     return this.cellOf(field) === null;
+  }
+
+  /** What the note after the column's name says of its values. */
+  note(field: string): string | undefined {
+    return this.layout.notes.get(field);
   }
 
   raw(field: string): unknown {
@@ -89,7 +94,13 @@ export class Cells {
   }
 
   degrees(field: string, hemispheres: 'NS' | 'EW'): number | undefined {
-    return this.numeric(field, 'a number of degrees', (text) => parseDegrees(text, hemispheres));
+    const degrees = this.numeric(field, 'a number of degrees', (text) => parseDegrees(text, hemispheres));
+    const side = this.note(field);
+    // A value's own hemisphere goes before its column's.
+    if (!side || !degrees || /^[NSEW]|[NSEW]$/i.test(this.text(field)!.trim())) return degrees;
+    if (degrees < 0)
+      throw this.refusal(field, `is negative in a column of °${side}; remove the sign or the note`);
+    return -degrees;
   }
 
   flag(field: string): boolean | undefined {
@@ -144,12 +155,19 @@ export class Cells {
 
   /** The field `metadata`, with each `metadata.KEY` that was mapped or set. */
   metadata(): JsonObject | undefined {
-    let metadata = this.object('metadata');
-    for (const field of [...this.layout.keys(), ...this.constants.keys()]) {
-      if (!field.startsWith(METADATA_PREFIX) || this.raw(field) === undefined) continue;
-      metadata = { ...metadata, [field.slice(METADATA_PREFIX.length)]: this.raw(field) };
+    const [whole, keys] = [this.object('metadata'), this.metadataKeys()];
+    return keys ? withKeys(whole, keys) : whole;
+  }
+
+  /** Each `metadata.KEY` that has a value, or JSON's null. */
+  metadataKeys(): JsonObject | undefined {
+    let keys: JsonObject | undefined;
+    for (const field of [...this.layout.indexes.keys(), ...this.constants.keys()]) {
+      if (!field.startsWith(METADATA_PREFIX)) continue;
+      const value = this.isNull(field) ? null : this.raw(field);
+      if (value !== undefined) keys = { ...keys, [field.slice(METADATA_PREFIX.length)]: value };
     }
-    return metadata;
+    return keys;
   }
 
   /** The value, parsed if it is JSON in a cell. */
@@ -168,7 +186,7 @@ export class Cells {
   }
 
   private cellOf(field: string): unknown {
-    const index = this.layout.get(field);
+    const index = this.layout.indexes.get(field);
     return index === undefined ? undefined : this.values[index];
   }
 
@@ -190,6 +208,12 @@ export class Cells {
     if (value === undefined) throw this.refusal(field, `is not ${what}`);
     return value;
   }
+}
+
+/** Sets the keys, and removes those that are null. */
+export function withKeys(metadata: JsonObject | null | undefined, keys: JsonObject): JsonObject | undefined {
+  const entries = Object.entries({ ...metadata, ...keys }).filter(([key]) => keys[key] !== null);
+  return metadata || entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 export function required<T>(field: string, value: T | undefined): T {

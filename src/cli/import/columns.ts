@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { CommandError } from '../command-error';
+import { splitNote, type NoteRule } from './notes';
 import { quoted } from './rows';
 
 /** What an import takes from a file. Names are written in lower case, without spaces or punctuation. */
@@ -11,6 +12,7 @@ export interface Field {
   shares?: boolean;
   /** Ends the advice for a required field that has no column, as in ", or pass …". */
   orElse?: string;
+  note?: NoteRule;
 }
 
 export type Fields = Record<string, Field>;
@@ -21,13 +23,18 @@ export interface Choices {
   set: Record<string, string>;
 }
 
-/** For each field that a file provides, the index of its column. */
-export type Layout = Map<string, number>;
+export interface Layout {
+  /** For each field that a file provides, the index of its column. */
+  indexes: Map<string, number>;
+  /** By field, what the note after its column's name says of the values. */
+  notes: Map<string, string>;
+}
 
 export const METADATA_PREFIX = 'metadata.';
 
 /** "Store ID", "store_id" and "storeId" are one name. */
-function plain(name: string): string {
+export function plain(name: string): string {
+  if (/^[a-z\d]*$/i.test(name)) return name.toLowerCase();
   return name
     .normalize('NFKC')
     .toLowerCase()
@@ -102,7 +109,7 @@ export class Columns {
   }
 
   private arrange(columns: readonly string[]): Layout {
-    const layout: Layout = new Map();
+    const layout: Layout = { indexes: new Map(), notes: new Map() };
     const taken = new Set<number>();
     const take = (field: string, found: number[]): void => {
       if (found.length > 1) {
@@ -112,7 +119,9 @@ export class Columns {
         );
       }
       if (found.length === 0) return;
-      layout.set(field, found[0]!);
+      layout.indexes.set(field, found[0]!);
+      const note = this.noteOf(field, columns[found[0]!]!);
+      if (note !== undefined) layout.notes.set(field, note);
       if (!this.shares(field)) taken.add(found[0]!);
     };
     for (const [field, column] of this.mapped) take(field, matches(columns, column));
@@ -123,13 +132,23 @@ export class Columns {
     return layout;
   }
 
+  private noteOf(field: string, column: string): string | undefined {
+    const rule = this.fields[field]?.note;
+    const { note } = splitNote(column);
+    if (!rule || !note) return undefined;
+    const meaning = rule.follow?.(note);
+    if (meaning !== undefined || !rule.refused.test(note)) return meaning;
+    throw new CommandError(
+      `The note ${quoted(note)} in the column ${quoted(column)} changes what ${field} means, and cannot be applied. ${rule.advice}`,
+    );
+  }
+
   private shares(field: string): boolean {
     return field.startsWith(METADATA_PREFIX) || this.fields[field]!.shares === true;
   }
 
   private candidates(field: string, columns: readonly string[], taken: Set<number>): number[] {
-    // A unit or a note in brackets, as in "Latitude (°N)", is not part of the name.
-    const names = columns.map((column) => plain(column.replace(/(?<=\S)\s*[([（][^([（]*[)\]）]$/, '')));
+    const names = columns.map((column) => plain(splitNote(column).name));
     for (const group of [[plain(field)], ...(this.fields[field]!.names ?? [])]) {
       const found = names.flatMap((name, index) =>
         group.includes(name) && !taken.has(index) ? [index] : [],

@@ -13,6 +13,10 @@ const MONTHS = 'january february march april may june july august september octo
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 const TIME = String.raw`(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?`;
 const ZONE = String.raw`(z|utc|gmt)?(?:([+-])(\d{1,2}):?(\d\d)?)?`;
+/** 202603311905 or 20260331T190500. As Unix milliseconds, twelve such digits would be a day in 1976. */
+const COMPACT = /^((?:19|20)\d{6})[t _-]?(\d\d)(\d\d)(\d\d)?(z?)$/;
+/** Unix seconds or milliseconds from 2001 to 2039. */
+const RECENT_UNIX_TIME = /^(?:1\d|2[01])\d{8}(?:\d{3}|\.\d+)?$/;
 const TIME_AT_END = new RegExp(String.raw`(?:,? at |,? |(?<=\d)t|(?<=日))${TIME} ?${ZONE}(?: \(.*\))?$`);
 
 /**
@@ -25,7 +29,7 @@ export function parseInstant(
   calendar: Calendar,
 ): number | undefined {
   if (written.length > 100) return undefined;
-  const text = tidy(written);
+  const text = spelledOut(tidy(written));
   if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * SECOND);
   if (/^\d{12,13}$/.test(text)) return Number(text);
 
@@ -84,10 +88,17 @@ export function parseDay(written: string, order: Convention<DateOrder>): number 
   );
 }
 
-export function looksLikeDate(value: unknown): boolean {
-  if (typeof value !== 'string' || value.length > 100 || /^\d*$/.test(value)) return false;
-  const text = tidy(value).replace(TIME_AT_END, '');
+export function looksLikeDate(written: string): boolean {
+  if (written.length > 100) return false;
+  if (RECENT_UNIX_TIME.test(written)) return true;
+  const text = spelledOut(tidy(written)).replace(TIME_AT_END, '');
+  if (/^\d*$/.test(text) && !/^(19|20)/.test(text)) return false;
   return DATE_ORDERS.some((order) => parseDay(text, new Convention(order)) !== undefined);
+}
+
+function spelledOut(text: string): string {
+  const [, day, hours, minutes, seconds = '00', utc] = COMPACT.exec(text) ?? [];
+  return day ? `${day} ${hours}:${minutes}:${seconds}${utc}` : text;
 }
 
 function tidy(written: string): string {

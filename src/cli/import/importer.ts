@@ -7,6 +7,8 @@ export interface Importer<Item> {
   fields: Fields;
   /** A field that a file of dated rows must not leave out unnoticed. */
   dateField?: string;
+  /** No row of totals could pass for an item, so one that begins with "Total" is data. */
+  keepsTotals?: boolean;
   /** Makes an item of a row and checks it, writing nothing. Throws an AppError for a bad row. */
   read(cells: Cells): Item;
   /** Words for what identifies the item, if anything does. Rows that agree in this must agree in all. */

@@ -1,17 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { CommandError, isSystemError } from '../command-error';
-import { openCsv } from './csv-source';
+import { openCsv, type CsvOptions } from './csv-source';
 import { openJson, openJsonLines } from './json-source';
 import type { Source } from './rows';
 
 export const FORMATS = ['csv', 'jsonl', 'json', 'geojson'] as const;
 export type Format = (typeof FORMATS)[number];
 
-export interface SourceOptions {
+export interface SourceOptions extends CsvOptions {
   format?: Format;
-  encoding: string;
-  delimiter?: string;
 }
 
 const BY_EXTENSION: Record<string, Format> = {

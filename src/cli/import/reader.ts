@@ -3,7 +3,8 @@ import { CommandError } from '../command-error';
 import { Cells, type Spelling } from './cells';
 import { Columns, type Choices } from './columns';
 import { AmbiguityError, Convention } from './convention';
-import { looksLikeDate, type DateOrder } from './dates';
+import { DateColumns } from './date-columns';
+import type { DateOrder } from './dates';
 import type { Importer } from './importer';
 import type { DecimalMark } from './numbers';
 import { openSource, type SourceOptions } from './open-source';
@@ -19,12 +20,14 @@ export interface ReadOptions extends SourceOptions, Choices {
 export type Outcome<Item> =
   { place: string; item: Item; problem?: undefined } | { place: string; problem: string };
 
-type Reading<Item> = Pick<Importer<Item>, 'fields' | 'dateField' | 'read'>;
+type Reading<Item> = Pick<Importer<Item>, 'fields' | 'dateField' | 'keepsTotals' | 'read'>;
 
 /** Turns a file into checked items. */
 export class Reader<Item> {
   private readonly spelling: Spelling;
   private surveyed = false;
+  /** The date field, if any row has it. Then a row without it must not pass for today's. */
+  private neededDate?: string;
 
   private constructor(
     private readonly path: string,
@@ -47,44 +50,50 @@ export class Reader<Item> {
     options: ReadOptions,
   ): Promise<Reader<Item>> {
     const columns = new Columns(importer.fields, options);
-    const source = await openSource(path, options, (names) => columns.recognize(names));
+    const keepTotals = options.keepTotals || importer.keepsTotals;
+    const source = await openSource(path, { ...options, keepTotals }, (names) => columns.recognize(names));
     return new Reader(path, source, columns, importer, options);
   }
 
   /** Says where each field comes from. Throws if the file lacks one that is needed. */
   async describe(): Promise<string[]> {
     const origins = new Map<string, string>();
-    const examples = new Map<string, unknown>();
+    const names = new Set<string>();
+    const dateColumns = new DateColumns();
+    const { dateField } = this.importer;
+    const lacksDate = (): boolean =>
+      dateField !== undefined && !origins.has(dateField) && !this.columns.isChosen(dateField);
+    const used = new Set<string>();
     let unreadable: Row | undefined;
     for await (const row of this.source.rows()) {
       if (row.problem) unreadable ??= row;
-      for (const [field, index] of this.columns.layoutOf(row.columns))
+      for (const [field, index] of this.columns.layoutOf(row.columns).indexes) {
         origins.set(field, row.columns[index]!);
-      row.columns.forEach((column, index) => {
-        if (examples.size < 1000 && !examples.get(column)) examples.set(column, row.values[index]);
-      });
+        used.add(row.columns[index]!);
+      }
+      for (const column of row.columns) if (names.size < 1000) names.add(column);
+      const needsMore = lacksDate() && dateColumns.add(row, (column) => !used.has(column));
       // In JSON, a field may first appear in a later object.
-      if (this.source.isTable || this.columns.isComplete(origins)) break;
+      if (this.source.isTable ? !needsMore : !lacksDate() && this.columns.isComplete(origins)) break;
     }
-    if (examples.size === 0) {
+    if (names.size === 0) {
       throw new CommandError(
         unreadable
           ? `${this.path}, ${unreadable.place}: ${unreadable.problem}`
           : `${this.path} has no rows of data.`,
       );
     }
-    this.columns.checkComplete([...examples.keys()], origins);
+    this.columns.checkComplete([...names], origins);
 
-    const unused = [...examples.keys()].filter((column) => ![...origins.values()].includes(column));
-    const { dateField } = this.importer;
-    if (dateField && !origins.has(dateField) && !this.columns.isChosen(dateField)) {
-      const dated = unused.find((column) => looksLikeDate(examples.get(column)));
-      if (dated !== undefined) {
-        throw new CommandError(
-          `The column ${quoted(dated)} holds dates. Pass --map ${dateField}=${quoted(dated)} to use them, or --map ${dateField}= to date every row now.`,
-        );
-      }
+    const dated = lacksDate() ? dateColumns.first() : undefined;
+    if (dated !== undefined) {
+      throw new CommandError(
+        `The column ${quoted(dated)} holds dates. Pass --map ${dateField}=${quoted(dated)} to use them, or --map ${dateField}= to date every row now.`,
+      );
     }
+    if (dateField && origins.has(dateField)) this.neededDate = dateField;
+
+    const unused = [...names].filter((column) => !used.has(column));
     return [
       ...[...origins].map(([field, column]) => `${field}: the column ${quoted(column)}`),
       ...[...this.columns.constants].map(([field, value]) => `${field}: always ${quoted(value)}`),
@@ -120,6 +129,9 @@ export class Reader<Item> {
   private attempt({ place, columns, values, problem }: Row): Outcome<Item> | AmbiguityError {
     if (problem) return { place, problem };
     const cells = new Cells(values, this.columns.layoutOf(columns), this.columns.constants, this.spelling);
+    if (this.neededDate && !cells.has(this.neededDate)) {
+      return { place, problem: `${this.neededDate}: has no value, though other rows have one.` };
+    }
     try {
       return { place, item: this.importer.read(cells) };
     } catch (error) {

@@ -12,6 +12,7 @@ import { required } from './cells';
 import type { Fields } from './columns';
 import { DiskMap } from './disk-map';
 import type { Importer } from './importer';
+import { SCALE_NOTE, ZONE_NOTE } from './notes';
 import { NICKNAME_NAMES, readSegments, SEGMENT_FIELDS, USER_ID_NAMES } from './users';
 
 export interface ScoreOptions {
@@ -33,11 +34,13 @@ const FIELDS: Fields = {
     ],
     required: true,
     orElse: ', or count each row as one with --set value=1',
+    note: SCALE_NOTE,
   },
   occurredAt: {
     names: [['date', 'datetime', 'timestamp', 'playedat', 'at', 'when'], ['createdat'], ['day'], ['time']],
+    note: ZONE_NOTE,
   },
-  timeOfDay: { names: [['time']] },
+  timeOfDay: { names: [['time']], note: ZONE_NOTE },
   ...SEGMENT_FIELDS,
   idempotencyKey: { names: [['eventid']] },
   nickname: { names: [...NICKNAME_NAMES, ['scorer', 'athlete']], shares: true },
@@ -50,7 +53,7 @@ export async function scoreImporter(
   file: string,
 ): Promise<Importer<ScoreItem>> {
   const board = await rankings.boards.require(options.board);
-  const calendar = platform.calendars.in(board.timeZone);
+  const boardCalendar = platform.calendars.in(board.timeZone);
   const check = (item: ScoreItem): CheckedScore =>
     checkScore('score', item, board, undefined, platform.clock.now());
   const keys = new RowKeys(options.source, basename(file));
@@ -59,6 +62,8 @@ export async function scoreImporter(
     fields: FIELDS,
     dateField: 'occurredAt',
     read(cells) {
+      const zone = cells.note('timeOfDay') ?? cells.note('occurredAt');
+      const calendar = zone ? platform.calendars.in(zone) : boardCalendar;
       const item = {
         userId: required('userId', cells.id('userId')),
         value: required('value', cells.number('value', { isWhole: board.decimals === 0 })),

@@ -8,6 +8,7 @@ import type { Fields } from './columns';
 import { parseHours } from './hours';
 import type { Importer } from './importer';
 import { isObject } from './json-source';
+import { hemisphereNote, LOCAL_TIME_NOTE } from './notes';
 
 export interface StoreOptions {
   generateIds?: boolean;
@@ -32,16 +33,21 @@ const FIELDS: Fields = {
     ],
     required: true,
   },
-  latitude: { names: [[...withPrefixes('lat', 'latitude'), 'latitudedeg', '纬度'], ['y']], required: true },
+  latitude: {
+    names: [[...withPrefixes('lat', 'latitude'), 'latitudedeg', '纬度'], ['y']],
+    required: true,
+    note: hemisphereNote('south'),
+  },
   longitude: {
     names: [[...withPrefixes('lng', 'lon', 'long', 'longitude'), 'longitudedeg', '经度'], ['x']],
     required: true,
+    note: hemisphereNote('west'),
   },
   address: { names: [['addr', 'fulladdress', 'streetaddress'], ['street']] },
   tags: { names: [['categories'], ['tag', 'category']] },
   rating: { names: [['stars']] },
   timeZone: { names: [['tz']] },
-  hours: { names: [['openinghours']] },
+  hours: { names: [['openinghours']], note: LOCAL_TIME_NOTE },
   closedDates: {},
   paused: {},
   deliveryArea: {},
@@ -52,6 +58,7 @@ export function storeImporter(catalog: Catalog, { generateIds }: StoreOptions): 
   const knownZones = new Set<string>();
   return {
     fields: { ...FIELDS, id: { ...FIELDS.id, required: !generateIds } },
+    keepsTotals: true,
     read(cells) {
       const name = required('name', cells.line('name'));
       const location = {

@@ -1,11 +1,17 @@
 import { checkProfileEdit, type ProfileEdit } from '../../people/profile';
 import type { Users } from '../../people/users';
-import { checkId } from '../../platform/checks';
-import { required, type Cells } from './cells';
+import { allOf } from '../../platform/async';
+import { checkId, checkMetadata, type JsonObject } from '../../platform/checks';
+import { AppError } from '../../platform/errors';
+import { required, withKeys, type Cells } from './cells';
 import type { Fields } from './columns';
 import type { Importer } from './importer';
 
-type UserItem = ProfileEdit & { id: string };
+interface UserItem extends ProfileEdit {
+  id: string;
+  /** Keys to change in the stored metadata, where the row does not give all of it. */
+  metadataKeys?: JsonObject;
+}
 
 export const USER_ID_NAMES = [
   ['userid', 'playerid', 'memberid', 'uid'],
@@ -39,18 +45,38 @@ export function userImporter(users: Users): Importer<UserItem> {
     read(cells) {
       const id = required('id', cells.id('id'));
       checkId('id', id);
+      const isWhole = cells.isNull('metadata') || cells.raw('metadata') !== undefined;
       const edit = checkProfileEdit('', {
         nickname: cells.isNull('nickname') ? null : cells.line('nickname'),
         avatarUrl: cells.isNull('avatarUrl') ? null : cells.text('avatarUrl'),
         segments: cells.isNull('segments') ? null : readSegments(cells),
-        metadata: cells.isNull('metadata') ? null : cells.metadata(),
+        metadata: isWhole ? (cells.metadata() ?? null) : undefined,
       });
-      return { id, ...edit };
+      return { id, ...edit, metadataKeys: isWhole ? undefined : cells.metadataKeys() };
     },
     identify: ({ id }) => `the user ${JSON.stringify(id)}`,
+    async foresee(items) {
+      return (await withStoredMetadata(users, items)).map(({ metadata }) => {
+        try {
+          checkMetadata('metadata', metadata);
+          return undefined;
+        } catch (error) {
+          if (error instanceof AppError) return error;
+          throw error;
+        }
+      });
+    },
     async write(items) {
-      await users.upsert(items);
+      await users.upsert(await withStoredMetadata(users, items));
       return 0;
     },
   };
+}
+
+/** A profile's metadata is saved whole, so the keys that a row leaves alone must be saved with it. */
+async function withStoredMetadata(users: Users, items: UserItem[]): Promise<UserItem[]> {
+  const profiles = await allOf(items.map(({ id, metadataKeys }) => (metadataKeys ? users.find(id) : null)));
+  return items.map((item, index) =>
+    item.metadataKeys ? { ...item, metadata: withKeys(profiles[index]?.metadata, item.metadataKeys) } : item,
+  );
 }
