@@ -44,6 +44,7 @@ export function newBoard(input: NewBoard, defaultTimeZone: string): BoardSetting
   checkId('input.id', input.id);
   const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value != null));
   const settings = { ...BOARD_DEFAULTS, id: input.id, name: input.id, timeZone: defaultTimeZone, ...given };
+  checkTimeZone('input.timeZone', settings.timeZone);
 
   const allowed = Object.values(Period).filter(
     (period) => period !== 'HOT' || settings.aggregation === 'SUM',
@@ -67,7 +68,6 @@ export function editBoard(board: Board, edit: BoardEdit): Board {
 
 function check<Settings extends BoardSettings>(field: string, board: Settings): Settings {
   checkLine(`${field}.name`, board.name, 128);
-  checkTimeZone(`${field}.timeZone`, board.timeZone);
   checkRange(`${field}.decimals`, board.decimals, 0, 6);
   checkRange(`${field}.hotDays`, board.hotDays, 1, 31);
   if (!(board.hotDecay > 0 && board.hotDecay <= 1))
