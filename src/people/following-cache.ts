@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
 import { batchLoader } from '../platform/async';
-import { getOrAdd } from '../platform/collections';
+import { compoundKey, getOrAdd } from '../platform/collections';
 import { hasCode } from '../platform/errors';
 import { logFailure } from '../platform/log';
 import type { Platform } from '../platform/platform';
@@ -36,6 +36,7 @@ export class FollowingCache {
   /** By follower, until they are sent: a page's rows are one question. */
   private readonly unsent = new Map<string, { asked: string[]; following: Promise<Following> }>();
   private readonly answers: DataLoader<Question, Answer>;
+  private readonly fills = new Map<string, Promise<Following>>();
 
   constructor(
     private readonly stream: PeopleStream,
@@ -131,7 +132,15 @@ export class FollowingCache {
     }
   }
 
-  private async fill(userId: string, token: string): Promise<Following> {
+  /** Any change ends a token, so those who were given the same one can share a query. */
+  private fill(userId: string, token: string): Promise<Following> {
+    const key = compoundKey(userId, token);
+    return getOrAdd(this.fills, key, () =>
+      this.queryAndStore(userId, token).finally(() => this.fills.delete(key)),
+    );
+  }
+
+  private async queryAndStore(userId: string, token: string): Promise<Following> {
     const following = await this.query(userId);
     const ttl = Math.round(TTL_SECONDS * (0.75 + Math.random() / 2));
     const keys = [followingKey(this.platform.keys, userId)];
