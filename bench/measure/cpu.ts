@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const PARTS = ['server', 'redis', 'sql'] as const;
@@ -39,6 +40,15 @@ export async function settle(processes: Processes): Promise<void> {
     await sleep(100);
     if (totalOf(cpuUsed(processes)) - before <= MICROSECONDS_PER_TICK) return;
   }
+}
+
+/** Runs `work`, and gives the share of a virtual machine's time that its host took meanwhile. */
+export async function withStolenShare<T>(work: () => Promise<T>): Promise<[result: T, stolen: number]> {
+  const stolenTicks = (): number => Number(readFileSync('/proc/stat', 'utf8').split(/\s+/)[8]);
+  const [before, start] = [stolenTicks(), performance.now()];
+  const result = await work();
+  const available = (performance.now() - start) * 1000 * cpus().length;
+  return [result, ((stolenTicks() - before) * MICROSECONDS_PER_TICK) / available];
 }
 
 interface Stat {

@@ -5,7 +5,7 @@ import { STILL } from '../data/boards';
 import { CELEBRITY, SOCIALITE, userId } from '../data/people';
 import { range } from '../data/random';
 import { CAPITAL } from '../data/stores';
-import { settle } from '../measure/cpu';
+import { settle, withStolenShare } from '../measure/cpu';
 import { startFlooder, type Flooder } from '../measure/flood';
 import { inParallel, paceFor } from '../measure/loops';
 import { median, percentile } from '../measure/sample';
@@ -20,6 +20,8 @@ const POLITE_PER_SECOND = 100;
 /** How long an empty budget takes to fill. */
 const REFILL_SECONDS = 10;
 const MOST_ALIASES = 30;
+/** If the host takes more of the machine's time than this, a p99 measures the host. */
+const QUIET_SHARE = 0.02;
 const NEAR = `{ latitude: ${CAPITAL.latitude}, longitude: ${CAPITAL.longitude} }`;
 const BOARD = `board: "${STILL.id}", period: WEEK`;
 const USERS = 'edges { node { id nickname followerCount followedByMe } }';
@@ -70,6 +72,35 @@ async function flood(flooder: Flooder, options: Options): Promise<void> {
   assert.deepEqual(rejected, [], "the greedy caller's requests were well formed");
 }
 
+/** The p99s of two windows, one right after the other, since the machine's own noise comes in spells. */
+interface Pair {
+  alone: number;
+  beside: number;
+  stolen: number;
+}
+
+async function measurePair(server: Server, seconds: number, greed: () => Promise<void>): Promise<Pair> {
+  await settle(server.processes);
+  // Meanwhile the greedy caller's budget fills: the first burst is the hardest part.
+  const [alone, stolenAlone] = await withStolenShare(() => politeP99(server, seconds));
+  const [[beside], stolenBeside] = await withStolenShare(() =>
+    Promise.all([politeP99(server, seconds), greed()]),
+  );
+  const stolen = Math.max(stolenAlone, stolenBeside);
+  say(
+    `    ${alone.toFixed(1)} ms alone, ${beside.toFixed(1)} ms beside; the host took ${(100 * stolen).toFixed(1)}%`,
+  );
+  return { alone, beside, stolen };
+}
+
+/** Measures up to twice as many as wanted, and chooses by the host's share alone, whatever they show. */
+async function quietest(wanted: number, measure: () => Promise<Pair>): Promise<Pair[]> {
+  const pairs: Pair[] = [];
+  while (pairs.length < 2 * wanted && pairs.filter(({ stolen }) => stolen <= QUIET_SHARE).length < wanted)
+    pairs.push(await measure());
+  return pairs.sort((a, b) => a.stolen - b.stolen).slice(0, wanted);
+}
+
 export const greedy: Row = {
   id: 'greedy',
   title: "A polite caller's p99 beside a greedy one",
@@ -86,27 +117,21 @@ export const greedy: Row = {
       () => ({}),
       async () => {
         await inParallel(smoke ? 100 : 5000, 8, () => server.client.ask(homeScreen(server.people)));
-        const alone: number[] = [];
-        const beside = new Map<string, number>();
+        const byShape = new Map<string, Pair[]>();
         for (const [name, field] of Object.entries(SHAPES)) {
           const request = { url: server.client.url, ...server.client.encode(await costliest(server, field)) };
-          const ratios: number[] = [];
-          for (let round = 0; round < rounds; round++) {
-            await settle(server.processes);
-            // Meanwhile the greedy caller's budget fills: the first burst is the hardest part.
-            alone.push(await politeP99(server, seconds));
-            const [p99] = await Promise.all([
-              politeP99(server, seconds),
-              flood(flooder, { ...request, method: 'POST', connections, duration: seconds, sampleInt: 100 }),
-            ]);
-            say(`  ${name}: ${alone.at(-1)!.toFixed(1)} ms alone, ${p99.toFixed(1)} ms beside`);
-            // Against the window just before, since the machine's own noise comes in spells.
-            ratios.push(p99 / alone.at(-1)!);
-          }
-          beside.set(name, median(ratios));
+          const greed = (): Promise<void> =>
+            flood(flooder, { ...request, method: 'POST', connections, duration: seconds, sampleInt: 100 });
+          say(`  ${name}`);
+          byShape.set(name, await quietest(rounds, () => measurePair(server, seconds, greed)));
         }
-        trial.figure('Alone', median(alone), 'ms');
-        for (const [name, ratio] of beside) trial.figure(`Beside ${name}`, ratio, 'x', { atMost: 2 });
+        const all = [...byShape.values()].flat();
+        trial.figure('Alone', median(all.map(({ alone }) => alone)), 'ms');
+        trial.figure('Most time taken by the host', 100 * Math.max(...all.map(({ stolen }) => stolen)), '%');
+        for (const [name, pairs] of byShape) {
+          const ratio = median(pairs.map(({ alone, beside }) => beside / alone));
+          trial.figure(`Beside ${name}`, ratio, 'x', { atMost: 2 });
+        }
       },
     );
     await measuring.finally(() => flooder.stop());
