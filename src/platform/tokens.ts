@@ -10,6 +10,8 @@ import type { Log } from './log';
 const CACHE_BYTES = 48 * 2 ** 20;
 /** An issuer's clock may run a little ahead of ours. */
 const NOT_BEFORE_LEEWAY_MS = 5 * SECOND;
+/** Wider, since every token has an `iat` and is used at once. */
+const ISSUED_AT_LEEWAY_MS = 60 * SECOND;
 const MAX_JTI_LENGTH = 128;
 
 /** What a verified access token says. Times are in milliseconds. */
@@ -94,8 +96,12 @@ export class Tokens {
 
   private accept(token: string, key?: Verified['key']): Claims {
     const payload = orInvalid(key?.verifier ?? this.verifier, token);
-    const notBefore = readTime(payload, 'nbf', SECOND) ?? 0;
-    if (notBefore > this.clock.now() + NOT_BEFORE_LEEWAY_MS) throw refusal('The token is not valid yet.');
+    const isAhead = (claim: string, leewayMs: number): boolean =>
+      (readTime(payload, claim, SECOND) ?? 0) > this.clock.now() + leewayMs;
+    if (isAhead('nbf', NOT_BEFORE_LEEWAY_MS)) throw refusal('The token is not valid yet.');
+    // It would outlive a sign-out from everywhere, and a deletion. Our own are timed by `rw_iat`.
+    if (payload.rw_iat === undefined && isAhead('iat', ISSUED_AT_LEEWAY_MS))
+      throw refusal("The token's iat is in the future; it must be in seconds, from a clock that is right.");
     const claims = this.unexpired(toClaims(payload, token));
     // A copy, since a slice of a header would keep the whole header in memory.
     this.verified.set(Buffer.from(token, 'latin1').toString('latin1'), { claims, key });

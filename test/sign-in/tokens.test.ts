@@ -88,7 +88,9 @@ describe('a token', () => {
   });
 
   it('signed with JWT_SECRET works beside those, from a clock that is slightly ahead', async () => {
-    expect(await node.client({ token: own({ sub: 'bob', nbf: seconds() + 2 }) }).run(ME)).toEqual({
+    expect(
+      await node.client({ token: own({ sub: 'bob', nbf: seconds() + 2, iat: seconds() + 30 }) }).run(ME),
+    ).toEqual({
       id: 'bob',
     });
   });
@@ -104,6 +106,7 @@ describe('a token', () => {
     ['has expired', () => own({ exp: seconds() - 1 }), /expired/],
     ['has expired at the provider', () => outsideToken(rsa, { exp: seconds() - 1 }), /expired/],
     ['is not valid yet', () => own({ nbf: seconds() + 600 }), /not valid yet/],
+    ['counts in milliseconds', () => own({ iat: seconds() * 1000, exp: seconds() * 1001 }), /iat.*seconds/],
     ['has no exp', () => own({ exp: undefined }), /exp/],
     ['has a time that is text', () => own({ nbf: 'never' }), /nbf/],
     ['has no sub', () => own({ sub: undefined }), /sub/],
