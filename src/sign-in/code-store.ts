@@ -20,15 +20,18 @@ export class CodeStore {
     this.key = Buffer.from(hkdfSync('sha256', secret, '', 'rankwire sign-in code', 32));
   }
 
-  /** Returns a new code, which replaces the address's last. */
-  async create(address: Address): Promise<string> {
+  /** Only a code that `send` has taken replaces the address's last, or can be guessed at. */
+  async create(address: Address, send: (code: string) => Promise<void>): Promise<void> {
+    const { database } = this.platform;
     const code = String(randomInt(10 ** DIGITS)).padStart(DIGITS, '0');
-    await this.platform.database.execute(
+    // While MySQL is down, nobody is sent a code that cannot work.
+    await database.query('SELECT 1');
+    await send(code);
+    await database.execute(
       `INSERT INTO sign_in_codes (address_hash, code_hash, wrong_tries, expires_at) VALUES (?, ?, 0, ?)
        ON DUPLICATE KEY UPDATE code_hash = VALUES(code_hash), wrong_tries = 0, expires_at = VALUES(expires_at)`,
       [address.hash, this.hash(address, code), this.platform.clock.now() + CODE_TTL_MS],
     );
-    return code;
   }
 
   /** Throws unless the code is right. Tries take turns on the row, so that sending many at once gains none. */

@@ -58,10 +58,10 @@ export class Codes {
       [this.inTotal, 'all'],
     ]);
     try {
-      await send(address.text, await store.create(address));
+      await store.create(address, (code) => send(address.text, code));
     } catch (error) {
-      // The caller is told to try again, so the minute must not stand in the way. The other limits still do.
-      if (hasCode(error, 'UNAVAILABLE')) await limits.forget(address.hash, [PER_MINUTE.name]);
+      // The caller is told to try again, so the address's limits must not stand in the way. The others still do.
+      if (hasCode(error, 'UNAVAILABLE')) await limits.giveBack(address.hash, [PER_MINUTE, PER_HOUR]);
       throw error;
     }
     // The code is on its way, so an outage now is no reason to fail.

@@ -7,6 +7,8 @@ import type { Address } from './address';
 import { CODE_TTL_MS } from './code-store';
 
 const SMTP_TIMEOUT_MS = 4 * SECOND;
+/** RFC 3463's statuses for a bad sender and for policy. Postfix holds them back until the recipient is named. */
+const ABOUT_THE_SENDER = /^5\.(7\.|1\.[78]$)/;
 
 export interface SenderSettings {
   local: boolean;
@@ -57,9 +59,14 @@ function mailer({ log }: Platform, url: string, from = defaultSender(url)): Send
       });
     } catch (error) {
       const { code: kind, command, response, responseCode = 0, message } = error as SmtpError;
+      const status = response?.match(/^\d{3}[ -](\d\.\d+\.\d+)/)?.[1];
+      const isAboutUs = command === 'MAIL FROM' || ABOUT_THE_SENDER.test(status ?? '');
       // The server's own words are left out: they may quote the address or the message.
-      log.warn({ kind, command, responseCode, reason: response ? undefined : message }, 'Mail was not sent');
-      if (command === 'RCPT TO' && [501, 550, 551, 553].includes(responseCode)) {
+      log.warn(
+        { kind, command, responseCode, status, reason: response ? undefined : message },
+        isAboutUs ? 'Mail was not sent; check MAIL_FROM and SMTP_URL' : 'Mail was not sent',
+      );
+      if (command === 'RCPT TO' && !isAboutUs && [501, 550, 551, 553].includes(responseCode)) {
         throw badInput('address', 'the mail server refused it.');
       }
       throw unavailable('The code could not be sent; try again shortly.');

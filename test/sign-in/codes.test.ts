@@ -19,8 +19,9 @@ const SMTP_PASSWORD = randomUUID();
 const deployment = useDeployment({ ALLOW_GUESTS: 'true' });
 const { clock } = deployment;
 
+const RECIPIENT_REFUSALS = { recipient: '5.1.1 No such mailbox', sender: '5.7.1 Sender address rejected' };
 const mails: { from: string; to: string[]; body: string }[] = [];
-let mailServerRefuses: 'recipient' | 'message' | undefined;
+let mailServerRefuses: keyof typeof RECIPIENT_REFUSALS | 'message' | undefined;
 const smtp = new SMTPServer({
   disabledCommands: ['STARTTLS'],
   allowInsecureAuth: true,
@@ -29,7 +30,11 @@ const smtp = new SMTPServer({
   onAuth: ({ username, password }: Data, _: Data, done: Data) =>
     password === SMTP_PASSWORD ? done(null, { user: username }) : done(new Error('Wrong password')),
   onRcptTo: (_to: Data, _: Data, done: Data) =>
-    done(mailServerRefuses === 'recipient' ? new Error('No such mailbox') : null),
+    done(
+      mailServerRefuses && mailServerRefuses !== 'message'
+        ? new Error(RECIPIENT_REFUSALS[mailServerRefuses])
+        : null,
+    ),
   async onData(stream: Readable, { envelope }: Data, done: Data) {
     const body = await text(stream);
     mails.push({ from: envelope.mailFrom.address, to: envelope.rcptTo.map((to: Data) => to.address), body });
@@ -249,6 +254,26 @@ describe('sending', () => {
     mailServerRefuses = undefined;
     await request();
     await signIn(codeIn(mails.at(-1)!.body));
+  });
+
+  it('leaves the last code and the limits of the address as they were while mail fails', async () => {
+    const delivered = await mailedCode();
+    clock.advance(MINUTE);
+    mailServerRefuses = 'message';
+    for (let tap = 0; tap < 6; tap++) expect((await refusedRequest()).code).toBe('UNAVAILABLE');
+    await signIn(delivered);
+    await expectBad(codeIn(mails.at(-1)!.body));
+
+    mailServerRefuses = undefined;
+    for (let sent = 1; sent < 5; sent++) await mailedCode();
+    clock.advance(MINUTE);
+    expect((await refusedRequest()).message).toContain('5 codes an hour');
+  });
+
+  it('does not blame the address for a sender that is refused late', async () => {
+    mailServerRefuses = 'sender';
+    expect((await refusedRequest()).code).toBe('UNAVAILABLE');
+    expect(logged).toContain('check MAIL_FROM');
   });
 
   it('is refused with no way to send, and printed instead in local mode', async () => {

@@ -52,6 +52,15 @@ export class RateLimits {
     return refusal?.[2] ?? 0;
   }
 
+  /** Undoes the subject's last use of each of these sliding windows. */
+  async giveBack(subject: string, windows: readonly Limit[]): Promise<void> {
+    await Promise.all(
+      windows.map(({ name }) =>
+        this.platform.redis.command((client) => client.rpop(this.keyOf(name, subject))),
+      ),
+    );
+  }
+
   /** Drops a subject's counts under the limits with these names. */
   async forget(subject: string, names: string[]): Promise<void> {
     const keys = names.map((name) => this.keyOf(name, subject));
