@@ -32,7 +32,10 @@ test('a caller pays for the past rankings that they have loaded, and nobody else
 
   const historian = node.as('historian');
   expect(await historian.run(...total(1))).toEqual({ total: 6000 });
-  expect(await historian.refusal(...total(2))).toMatchObject({ code: 'UNAVAILABLE' });
+  expect(await historian.refusal(...total(2))).toMatchObject({
+    code: 'UNAVAILABLE',
+    message: expect.stringMatching(/past periods.*in \d+ s/),
+  });
   expect(await historian.run(...total(0))).toEqual({ total: 0 });
   expect(await node.as('newcomer').run(...total(2))).toEqual({ total: 1 });
   expect(await historian.run(...total(2))).toEqual({ total: 1 });

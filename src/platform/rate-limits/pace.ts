@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../clock';
-import { unavailable } from '../errors';
+import { AppError } from '../errors';
 
 export interface BudgetSettings {
   rateLimitRate: number;
@@ -28,7 +28,8 @@ export class Paces {
 
   constructor(
     settings: BudgetSettings,
-    private readonly maxWaitMs = Infinity,
+    /** The longest wait, and what to say of a longer one. */
+    private readonly limit?: { waitMs: number; cause: string },
   ) {
     this.bySubject = new LRUCache({ max: 10_000, memoMethod: () => new Pace(settings) });
   }
@@ -46,8 +47,11 @@ export class Paces {
   spend(subject: string, points: number): Promise<void> | undefined {
     const pace = this.bySubject.memo(subject);
     const waitMs = pace.reserve(0);
-    if (waitMs > this.maxWaitMs)
-      throw unavailable('Too many large reads of yours are waiting; try again shortly.');
+    if (this.limit && waitMs > this.limit.waitMs) {
+      const retryAfterMs = Math.ceil(waitMs - this.limit.waitMs);
+      const message = `${this.limit.cause}; try again in ${Math.ceil(retryAfterMs / SECOND)} s.`;
+      throw new AppError('UNAVAILABLE', message, { retryAfterMs });
+    }
     pace.reserve(points);
     return waitMs > 0 ? new Promise((resolve) => setTimeout(resolve, waitMs)) : undefined;
   }
@@ -58,7 +62,10 @@ export class Paces {
  * has thousands, or the stores that a filter passes over. Queries and subscriptions draw on it alike.
  */
 export function largeReadPaces({ rateLimitRate, rateLimitBurst }: BudgetSettings): Paces {
-  return new Paces({ rateLimitRate, rateLimitBurst: rateLimitBurst / 8 }, 5 * SECOND);
+  return new Paces(
+    { rateLimitRate, rateLimitBurst: rateLimitBurst / 8 },
+    { waitMs: 5 * SECOND, cause: 'Too many large reads of yours are waiting' },
+  );
 }
 
 /**
@@ -66,5 +73,8 @@ export function largeReadPaces({ rateLimitRate, rateLimitBurst }: BudgetSettings
  * because one big ranking runs up a debt of minutes.
  */
 export function loadPaces({ rateLimitRate, rateLimitBurst }: BudgetSettings): Paces {
-  return new Paces({ rateLimitRate, rateLimitBurst: 25 * rateLimitBurst }, 0);
+  return new Paces(
+    { rateLimitRate, rateLimitBurst: 25 * rateLimitBurst },
+    { waitMs: 0, cause: 'You have had too many entries of past periods loaded' },
+  );
 }

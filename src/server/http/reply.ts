@@ -55,7 +55,7 @@ export function failureReply(request: IncomingMessage, failure: unknown, monitor
 /** The header, if any of the errors passes with time. */
 export function retryAfter(errors: readonly GraphQLError[]): string[] {
   const waits = errors.map(({ extensions }) =>
-    extensions.code === 'UNAVAILABLE' ? SECOND : Number(extensions.retryAfterMs ?? 0),
+    Number(extensions.retryAfterMs ?? (extensions.code === 'UNAVAILABLE' ? SECOND : 0)),
   );
   const longest = Math.max(0, ...waits);
   return longest > 0 ? ['retry-after', String(Math.ceil(longest / SECOND))] : [];
