@@ -8,6 +8,7 @@ export type AccessLevel = 'user' | 'backend';
 export interface FieldTraits {
   access?: AccessLevel;
   repeatable?: boolean;
+  givesSecret?: boolean;
 }
 
 /** Who may use a resolver. The level also opens the field's description. */
@@ -27,6 +28,14 @@ export function checkAccess(access: AccessLevel, kind: CallerKind, what: string)
  */
 export function Repeatable(): MethodDecorator {
   return Extensions({ repeatable: true } satisfies FieldTraits);
+}
+
+/**
+ * Marks a mutation whose answer cannot be asked for again. An error in any field below it would blank the
+ * answer, so the fields that check their caller and arguments may not be selected there.
+ */
+export function GivesSecret(): MethodDecorator {
+  return Extensions({ givesSecret: true } satisfies FieldTraits);
 }
 
 /** A subscription field. Its method is called once, on subscribing, and returns a LiveQuery of the type. */

@@ -1,6 +1,6 @@
 import { Arg, Ctx, ID, Mutation, Query, Resolver } from 'type-graphql';
 import type { Context } from '../graphql/context';
-import { Access } from '../graphql/decorators';
+import { Access, GivesSecret } from '../graphql/decorators';
 import { DateTime } from '../graphql/scalars';
 import type { Claims } from '../platform/tokens';
 import type { Codes } from './codes';
@@ -39,6 +39,7 @@ export class SignInResolver {
   }
 
   @Mutation(() => Credentials, { description: 'Refused unless guests are allowed.' })
+  @GivesSecret()
   signInAsGuest(
     @Ctx() context: Context,
     @Arg('nickname', () => String, OPTIONAL) nickname?: string | null,
@@ -59,6 +60,7 @@ export class SignInResolver {
     description:
       'A guest who gives a new address keeps their id, scores and follows; a known address switches to its account. Five wrong tries burn a code.',
   })
+  @GivesSecret()
   signIn(
     @Ctx() context: Context,
     @Arg('address', () => String) address: string,
@@ -69,6 +71,7 @@ export class SignInResolver {
   }
 
   @Mutation(() => Credentials, { description: 'Each refresh token works once.' })
+  @GivesSecret()
   refreshSession(@Arg('refreshToken', () => String) refreshToken: string): Promise<Credentials> {
     return this.sessions.refresh(refreshToken);
   }

@@ -93,6 +93,17 @@ describe('refreshSession', () => {
     expect(await holding(one, third).run(MY_SESSIONS)).toMatchObject([{ current: true }]);
   });
 
+  it('spends no token on a selection that could blank its answer', async () => {
+    const credentials = await create();
+    const refusal = await two.anonymous.refusal(
+      `mutation ($token: String!) { refreshSession(refreshToken: $token) { refreshToken user { ...Card } } }
+       fragment Card on User { followers { totalCount } }`,
+      { token: credentials.refreshToken },
+    );
+    expect(refusal.message).toContain('cannot select followers');
+    expect((await refresh(credentials)).user.id).toBe(userId);
+  });
+
   it('keeps a session for 90 days from its last refresh, and then prunes it', async () => {
     const [kept, idle] = [await create(), await create()];
     clock.advance(89 * DAY);

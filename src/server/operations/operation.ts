@@ -55,6 +55,7 @@ export class Operation {
       throw new Refusal('GRAPHQL_VALIDATION_FAILED', 'A subscription must select one top level field.');
 
     const typed = withFields(schema.getRootType(this.type)!, selections);
+    typed.forEach(checkSecretIsSafe);
     const all = flatten(typed);
     this.root = typed[0]!;
     this.rootFields = typed.length;
@@ -112,6 +113,16 @@ function withFields(parent: GraphQLObjectType, selections: Selection[]): TypedSe
 
 function flatten(selections: TypedSelection[]): TypedSelection[] {
   return selections.flatMap((selection) => [selection, ...flatten(selection.children)]);
+}
+
+function checkSecretIsSafe({ field, children }: TypedSelection): void {
+  if (!(field.extensions as FieldTraits).givesSecret) return;
+  const risky = flatten(children).find((child) => (child.field.extensions as FieldTraits).access);
+  if (!risky) return;
+  throw new Refusal(
+    'GRAPHQL_VALIDATION_FAILED',
+    `${field.name} cannot select ${risky.field.name}, whose failure would lose the new tokens; ask for it with the new access token.`,
+  );
 }
 
 function isRepeatable({ parent, field }: TypedSelection): boolean {
