@@ -220,3 +220,16 @@ describe('a tracking token', () => {
     }
   });
 });
+
+test("a courier who crosses into another cell during a fleet's first search is found", async () => {
+  const crowd = times(90, (index) => courier(`still-${index}`, 51.5, -0.001 - index * 0.0003));
+  for (let round = 0; round < 10; round++) {
+    fleet = `crossing-${round}`;
+    await report([...crowd, courier('mover', 51.5, -0.0001)]);
+    const [found] = await Promise.all([
+      find({ near: at(51.5, 0), first: 100 }),
+      report([courier('mover', 51.5, 0.0001)]),
+    ]);
+    expect(found).toHaveLength(91);
+  }
+});

@@ -72,8 +72,17 @@ export class CellTree {
 
   nearest(query: NearestQuery): MaybePromise<Nearest> {
     if (this.weight > this.source.capacity) this.clear();
+    return this.search(query, !this.source.reportsChanges);
+  }
+
+  /**
+   * A point that moves between two rounds of reads may be in neither. Where nothing reports that, a search of
+   * several rounds is made once more: it then knows its cells, and reads them together.
+   */
+  private search(query: NearestQuery, mayRepeat: boolean): MaybePromise<Nearest> {
     const beganAt = ++this.clock;
     let patience = this.source.reportsChanges ? PATIENCE : 0;
+    let rounds = 0;
     let cellsLeft = MAX_CELLS_PER_SEARCH;
     const isUsable = (cell: Cell): boolean =>
       (this.source.reportsChanges && cell.readAt > cell.changedAt) ||
@@ -82,7 +91,8 @@ export class CellTree {
     const attempt = (): MaybePromise<Nearest> => {
       const { hits, wanted, isExact, isExhausted } = new Walk(this.root, query, isUsable);
       if (isExhausted || (cellsLeft -= wanted.length) < 0) return { hits: [], isExact: false, gaveUp: true };
-      if (wanted.length === 0) return { hits, isExact };
+      if (wanted.length === 0) return mayRepeat && rounds > 1 ? this.search(query, false) : { hits, isExact };
+      rounds += 1;
       if (wanted.some((cell) => cell.changedAt > beganAt)) patience -= 1;
       return Promise.all(wanted.map((cell) => this.reads.load(cell))).then(attempt);
     };
