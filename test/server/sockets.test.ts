@@ -53,6 +53,26 @@ describe('connecting', () => {
 });
 
 describe('an open socket', () => {
+  test("shares a limit on what its subscriptions cost with its caller's others", async () => {
+    const limited = await deployment.startNode({ RATE_LIMIT_RATE: '100000000', RATE_LIMIT_BURST: '10000' });
+    // About 8,000 points, so twelve fit.
+    const dear = `subscription { nearbyStoresChanged(near: { latitude: 1, longitude: 1 }, first: 500) {
+      edges { node { deliveryArea metadata openNow openChangesAt likeCount viewCount hours { day } } } } }`;
+    const open = async (client = limited.as('hoarder')) => {
+      const raw = await RawSocket.open(client);
+      raw.subscribe('a', dear);
+      return { raw, ...(await raw.first('a')) };
+    };
+    const held = [];
+    while (held.length < 15 && held.at(-1)?.type !== 'error') held.push(await open());
+    expect(held.length).toBeGreaterThan(10);
+    expect(held.at(-1).payload[0].message).toContain('100000 points in all');
+
+    expect((await open(limited.as('other'))).type).toBe('next');
+    held[0].raw.socket.close();
+    await eventually(async () => expect((await open()).type).toBe('next'));
+  });
+
   test('survives a syntax error in one operation', async () => {
     const raw = await RawSocket.open(node.as('ann'));
     raw.subscribe('bad', '{ me { ');

@@ -6,6 +6,7 @@ import type { Clock } from '../../platform/clock';
 import { unavailable } from '../../platform/errors';
 import { Pace, type BudgetSettings } from '../../platform/rate-limits/pace';
 import { costOfBytes } from '../budget';
+import { tooComplex } from '../errors';
 import { LIMITS } from '../limits';
 import type { Channel, Subscription } from './subscription';
 
@@ -16,14 +17,24 @@ export const TRY_AGAIN_LATER = 1013;
 const MAX_REASON_LENGTH = 120;
 const MESSAGE_COST = 5;
 
+/** What all the sockets of one caller share on this node. */
+export interface Holder {
+  connections: Set<Connection>;
+  /** For their events. */
+  pace: Pace;
+  /** The summed cost of their subscriptions. */
+  subscribed: number;
+  maxSubscribed: number;
+}
+
 /** One client's socket: what goes in and out of it, and how fast. */
 export class Connection implements Channel {
   /** Set once the client has said who it is. */
   caller?: Caller;
   /** A user's, kept because the key that signed it may be withdrawn. */
   token?: string;
-  /** Shared by all the sockets of its caller. */
-  eventPace?: Pace;
+  /** The backend has none. */
+  holder?: Holder;
   expiresAt = Infinity;
   /** Events are held back while its token may have been revoked. */
   isDoubted = false;
@@ -91,8 +102,22 @@ export class Connection implements Channel {
     }));
   }
 
+  /** Throws QUERY_TOO_COMPLEX if its caller holds too much already. */
+  hold(subscription: Subscription): void {
+    const { holder } = this;
+    const { cost } = subscription.plan;
+    if (holder && holder.subscribed + cost > holder.maxSubscribed) {
+      throw tooComplex(
+        `Your open subscriptions may cost ${holder.maxSubscribed} points in all; end some, or ask for less.`,
+      );
+    }
+    if (holder) holder.subscribed += cost;
+    this.subscriptions.add(subscription);
+  }
+
   release(subscription: Subscription): void {
-    this.subscriptions.delete(subscription);
+    if (this.subscriptions.delete(subscription) && this.holder)
+      this.holder.subscribed -= subscription.plan.cost;
   }
 
   /** Drops a peer that has been silent since the last ping. */

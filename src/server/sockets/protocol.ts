@@ -93,8 +93,8 @@ async function begin(
     const plan = await pipeline.plan(payload, caller);
     const { type } = plan.operation;
     if (type === OperationTypeNode.SUBSCRIPTION) {
-      const subscription = new Subscription(id, plan, caller, connection.eventPace, connection, renderer);
-      connection.subscriptions.add(subscription);
+      const subscription = new Subscription(id, plan, caller, connection.holder?.pace, connection, renderer);
+      connection.hold(subscription);
       if (!connection.isOpen) subscription.end();
       return carrying(schema, type, subscription);
     }

@@ -7,18 +7,15 @@ import { userSubject } from '../../platform/rate-limits/user-limits';
 import { Pace, type BudgetSettings } from '../../platform/rate-limits/pace';
 import type { Tokens } from '../../platform/tokens';
 import { LIMITS } from '../limits';
-import type { Connection } from './connection';
+import type { Connection, Holder } from './connection';
 
 const SWEEP_MS = 250;
 /** Each sweep pings its share of the sockets, so that each is pinged every 15 s. */
 const SWEEPS_A_PING = 60;
 /** Many people may share an address, so its sockets are limited in step with its budget. */
 const BURST_AN_ANONYMOUS_SOCKET = 10;
-
-interface Holder {
-  connections: Set<Connection>;
-  pace: Pace;
-}
+/** A subscription keeps its result in memory, and its cost tells how large that is. */
+const BURSTS_SUBSCRIBED = 10;
 
 /** The open sockets and whose they are. It closes those whose peer has gone or whose token has ended. */
 export class Roster {
@@ -58,10 +55,12 @@ export class Roster {
       const holder = getOrAdd(this.holders, subjectOf(caller), () => ({
         connections: new Set<Connection>(),
         pace: new Pace(this.settings),
+        subscribed: 0,
+        maxSubscribed: BURSTS_SUBSCRIBED * this.settings.rateLimitBurst,
       }));
       if (holder.connections.size >= max) throw new AppError('RATE_LIMITED', `The limit is ${max} sockets.`);
       holder.connections.add(connection);
-      connection.eventPace = holder.pace;
+      connection.holder = holder;
     }
     connection.caller = caller;
     if (caller.kind === 'user') connection.expiresAt = caller.claims.expiresAt;
