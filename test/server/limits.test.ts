@@ -214,10 +214,15 @@ describe('a full batch or page with ordinary fields fits', () => {
       pageInfo { hasNextPage endCursor }
       edges { cursor distanceMeters node {
         id name address tags rating timeZone paused openNow openChangesAt metadata likeCount likedByMe viewCount
-        location { latitude longitude } hours { day opens closes }
+        location { latitude longitude } hours { day opens closes } closedDates deliveryArea
       } }
     } }`;
     expect((await user.run(query)).edges).toEqual([]);
+    const repeated = query.replace(
+      'hours { day opens closes }',
+      times(30, (index) => `a${index}: closedDates`),
+    );
+    expect((await user.refusal(repeated.replace('deliveryArea', ''))).code).toBe(TOO_COMPLEX);
   });
 
   test('100 entries and 100 around the caller, with counts and follows', async () => {

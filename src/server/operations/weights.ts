@@ -37,6 +37,7 @@ export const WEIGHTS: Readonly<Record<string, number>> = {
   'ScoreResult.entry': 2,
   'Snapshot.entries': OWN_QUERY,
   'Snapshot.me': OWN_QUERY,
+  'Store.closedDates': 1.5,
   'Store.deliveryArea': 5,
   'User.commonFollowing': 2 * OWN_QUERY,
   'User.followers': OWN_QUERY,
