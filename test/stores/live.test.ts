@@ -74,6 +74,19 @@ test('the clock opens and closes stores, with or without a filter', async () => 
   open.stop();
 });
 
+test('a watcher that missed a closing and a reopening is told the new closing time', async () => {
+  deployment.clock.set('2027-03-02T11:00:00Z');
+  const hours = [...daily('09:00', '12:00'), ...daily('12:30', '18:00')];
+  await put(store('bistro', 31, 31, { timeZone: 'UTC', hours }));
+  const events = reader.anonymous.subscribe(`subscription {
+    nearbyStoresChanged(near: { latitude: 31, longitude: 31 }, first: 1) { edges { node { openChangesAt } } } }`);
+  const next = async () => (await events.next()).edges[0].node.openChangesAt;
+  expect(await next()).toBe('2027-03-02T12:00:00.000Z');
+  deployment.clock.set('2027-03-02T12:31:00Z');
+  expect(await next()).toBe('2027-03-02T18:00:00.000Z');
+  events.stop();
+});
+
 test('a change wakes only the watchers whose area it touches and whose filter it meets', async () => {
   const searches = jest.spyOn(Finder.prototype, 'find');
   const near = at(40, 40);

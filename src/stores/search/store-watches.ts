@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { AreaDigest, type Placed } from '../../live/area-digest';
 import type { LiveQuery } from '../../live/live-query';
 import { WatchGroup, type Changes } from '../../live/watch-group';
@@ -22,8 +23,8 @@ interface Result {
   /** With one more than is shown, if there is one. */
   found: Found[];
   deciding: Area;
-  /** Of each store shown. */
-  openness: (boolean | null)[];
+  /** Of each store shown. The time tells a store that has stayed open from one that has closed and reopened. */
+  openness: { isOpen: boolean | null; until: number | null }[];
   staleAt: number;
 }
 
@@ -83,15 +84,20 @@ export class StoreWatches {
   private async read(search: Search): Promise<Result> {
     const { area, filter, limit, now } = search;
     const found = await this.finder.find(search);
-    const shown = found.slice(0, limit - 1).map(({ store }) => store);
+    const openness = found
+      .slice(0, limit - 1)
+      .map(({ store }) => ({
+        isOpen: this.times.isOpen(store, now),
+        until: this.times.nextChange(store, now),
+      }));
     return {
       found,
       deciding: area.deciding(found, limit),
-      openness: shown.map((store) => this.times.isOpen(store, now)),
+      openness,
       // With openNow, a store that is not in the result may enter it, and always does so on the minute.
       staleAt:
         filter?.openNow === undefined
-          ? Math.min(...shown.map((store) => this.times.nextChange(store, now) ?? Infinity))
+          ? Math.min(...openness.map(({ until }) => until ?? Infinity))
           : (Math.floor(now / MINUTE) + 1) * MINUTE,
     };
   }
@@ -101,10 +107,8 @@ function changeOf(result: Result, sent: Result | undefined, first: number): Near
   const found = result.found.slice(0, first);
   const isSame =
     sent?.found.length === result.found.length &&
-    found.every(
-      ({ store }, index) =>
-        isSameStore(store, sent.found[index]!.store) && result.openness[index] === sent.openness[index],
-    );
+    found.every(({ store }, index) => isSameStore(store, sent.found[index]!.store)) &&
+    isDeepStrictEqual(result.openness, sent.openness);
   if (isSame) return undefined;
 
   const ids = new Set(found.map(({ id }) => id));
