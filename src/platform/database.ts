@@ -47,6 +47,8 @@ const SESSION_SETUP = [
 export interface UseOptions {
   /** For background work that may outlast a request's 10 s. */
   timeLimitMs?: number;
+  /** What to tell the caller once that has passed. */
+  whenLate?: string;
 }
 
 /** The pool of MySQL connections. Outages surface as UNAVAILABLE, and no caller waits without bound. */
@@ -146,7 +148,7 @@ export class Database implements Sql {
     const aborted = new Promise<never>((_, reject) => (abort = reject));
     const timer = setTimeout(() => {
       this.failures++;
-      abort(unavailable('MySQL took too long; try again shortly.'));
+      abort(unavailable(options.whenLate ?? 'MySQL took too long; try again shortly.'));
       if (connection) this.besidePool(`KILL ${connection.threadId}`).catch(() => undefined);
     }, options.timeLimitMs ?? TIME_LIMIT_MS);
     this.aborts.add(abort);

@@ -1,3 +1,4 @@
+import { Session } from '../../src/platform/session';
 import type { Data } from '../support/client';
 import { useDeployment, type Node } from '../support/deployment';
 import { eventually } from '../support/eventually';
@@ -176,6 +177,20 @@ test('more stores on one point than are ever read from Redis are paged exactly',
     await pageThrough(node.anonymous, { near: at(50.002, 50), radiusMeters: 9000, first: 400 }),
   );
   expect(ids).toEqual(['z-before', ...pile.map(({ id }) => id), 'a-behind']);
+});
+
+test('a filter that looks like a separator is narrowed down by MySQL like any other', async () => {
+  await save(node.backend, [
+    ...times(3500, (index) => store(`plain-${index}`, -60, 100 + index * 1e-5, { tags: ['a', 'b'] })),
+    store('odd', -60, 100.1, { address: 'Two\nlines', tags: ['a', ','] }),
+  ]);
+  const query = jest.spyOn(Session.prototype, 'query');
+  for (const filter of [{ text: '\n' }, { text: 'o\nL' }, { tags: [','] }, { tags: ['a', ','] }]) {
+    query.mockClear();
+    expect(await find(node.anonymous, { near: at(-60, 100), radiusMeters: 10_000, filter })).toEqual(['odd']);
+    expect(query.mock.calls.filter(([statement]) => statement.includes('AS page'))).toHaveLength(1);
+  }
+  query.mockRestore();
 });
 
 test('another node shows each creation, move and deletion at once', async () => {

@@ -12,7 +12,9 @@ import { matches, type Filter } from './filter';
 import { openAtSql } from './slots';
 
 const TIME_LIMIT_MS = 9000;
+const TOO_LONG = 'The search took too long; give it a smaller radius or viewport.';
 const MAX_ROWS = 2000;
+const FOLDED_ADDRESS = `SUBSTRING(folded_text, LOCATE('\n', folded_text) + 1)`;
 
 export interface Search {
   area: Area;
@@ -44,9 +46,11 @@ export class Scanner {
     const deadline = performance.now() + TIME_LIMIT_MS;
     const query: Query = ([statement, ...parameters]) => {
       const timeLimitMs = deadline - performance.now();
-      if (timeLimitMs <= 0)
-        throw unavailable('The search took too long; give it a smaller radius or viewport.');
-      return this.database.use((sql) => sql.query(statement, parameters), { timeLimitMs });
+      if (timeLimitMs <= 0) throw unavailable(TOO_LONG);
+      return this.database.use((sql) => sql.query(statement, parameters), {
+        timeLimitMs,
+        whenLate: TOO_LONG,
+      });
     };
     return this.gate.run(() => this.read(search, query), search.payer);
   }
@@ -135,8 +139,9 @@ function mayMatch({ text, tags = [], minRating, deliversTo }: Filter): Clause[] 
     `LOCATE(?, CAST(${column} AS BINARY)) > 0`,
     Buffer.from(part),
   ];
-  const clauses = tags.map((tag) => holds('tags', JSON.stringify(tag)));
-  if (text !== undefined) clauses.push(holds('folded_text', text));
+  // Neither may match what only separates tags, or a name from its address, since every store has that.
+  const clauses = tags.map((tag) => holds(`INSERT(tags, 1, 1, ',')`, `,${JSON.stringify(tag)}`));
+  if (text !== undefined) clauses.push(holds(text.includes('\n') ? FOLDED_ADDRESS : 'folded_text', text));
   if (minRating !== undefined) clauses.push([`rating >= ${double(minRating)}`]);
   if (deliversTo) {
     const { latitude, longitude } = deliversTo;
