@@ -83,6 +83,6 @@ function bytesOf({
 }: StoreRecord): number {
   const text = id.length + name.length + (address?.length ?? 0);
   const items = tags.length + 2 * (hours?.length ?? 0) + closedDates.length;
-  const json = deliveryArea || metadata ? JSON.stringify([deliveryArea, metadata]).length : 0;
-  return 350 + 2 * text + 50 * items + 4 * json;
+  const json = metadata ? JSON.stringify(metadata).length : 0;
+  return 350 + 2 * text + 50 * items + 4 * json + (deliveryArea?.json.length ?? 0);
 }

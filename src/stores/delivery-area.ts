@@ -12,6 +12,25 @@ type Ring = number[][];
 export type DeliveryArea =
   { type: 'Polygon'; coordinates: Ring[] } | { type: 'MultiPolygon'; coordinates: Ring[][] };
 
+/** Parsed, an area takes several times the memory of its text, and most reads of a store never look at it. */
+export class StoredArea {
+  private parsed?: WeakRef<DeliveryArea>;
+
+  constructor(readonly json: string) {}
+
+  get geometry(): DeliveryArea {
+    const known = this.parsed?.deref();
+    if (known) return known;
+    const geometry = JSON.parse(this.json) as DeliveryArea;
+    this.parsed = new WeakRef(geometry);
+    return geometry;
+  }
+
+  toJSON(): DeliveryArea {
+    return this.geometry;
+  }
+}
+
 const POSITION = z
   .array(z.number('must be a number'), 'must be [longitude, latitude]')
   .refine(
@@ -51,9 +70,12 @@ export function checkDeliveryArea(field: string, area: JsonObject): DeliveryArea
 /** A point on an edge is inside. */
 export function covers(area: DeliveryArea, { latitude, longitude }: Location): boolean {
   const longitudes = Math.abs(longitude) === 180 ? [180, -180] : [longitude];
-  return polygonsOf(area).some((polygon) =>
-    longitudes.some((each) => pointInPolygon([each, latitude], polygon) !== false),
-  );
+  return polygonsOf(area).some((polygon) => longitudes.some((each) => isIn(polygon, [each, latitude])));
+}
+
+/** Ring by ring, since holes may overlap each other or the outline. On an edge the library answers 0. */
+function isIn(polygon: Ring[], point: number[]): boolean {
+  return polygon.every((ring, index) => pointInPolygon(point, [ring]) !== index > 0);
 }
 
 export function boundsOf(area: DeliveryArea): Bounds {

@@ -1,4 +1,5 @@
 import { notFound, type AppError } from '../platform/errors';
+import { StoredArea } from './delivery-area';
 import { isSameStore, type StoreData, type StoreRecord } from './store';
 import { selectStores, writeStores } from './store-rows';
 import { changeBetween, type StoreTransaction } from './store-stream';
@@ -10,7 +11,9 @@ export function saveStores(transaction: StoreTransaction, lists: StoreData[][]):
   return rewrite(transaction, lists.flat(), (stores) =>
     lists.map((list) => {
       for (const data of list) {
-        stores.set(data.id, { number: stores.get(data.id)?.number ?? transaction.nextNumber(), ...data });
+        const number = stores.get(data.id)?.number ?? transaction.nextNumber();
+        const deliveryArea = data.deliveryArea && new StoredArea(JSON.stringify(data.deliveryArea));
+        stores.set(data.id, { number, ...data, deliveryArea });
       }
       return list.map(({ id }) => stores.get(id)!);
     }),

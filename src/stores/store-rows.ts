@@ -1,7 +1,7 @@
 import { chunksOf, indexBy } from '../platform/collections';
 import { vectorOf, type Location } from '../platform/geo/sphere';
 import { fromJson, toJson, type Sql } from '../platform/sql';
-import { boundsOf } from './delivery-area';
+import { boundsOf, StoredArea } from './delivery-area';
 import { foldedTextOf } from './search/filter';
 import { slotsOf } from './search/slots';
 import type { StoreRecord } from './store';
@@ -31,7 +31,7 @@ export function toStore(row: StoreRow): StoreRecord {
     hours: fromJson(row.hours),
     closedDates: toList(row.closedDates),
     paused: row.paused === 1,
-    deliveryArea: fromJson(row.deliveryArea),
+    deliveryArea: row.deliveryArea === null ? null : new StoredArea(row.deliveryArea),
     metadata: fromJson(row.metadata),
   };
 }
@@ -54,7 +54,7 @@ export async function writeStores(sql: Sql, stores: StoreRecord[]): Promise<void
 
 function toColumns(store: StoreRecord): Record<string, unknown> {
   const { x, y, z } = vectorOf(store.location);
-  const area = store.deliveryArea && boundsOf(store.deliveryArea);
+  const area = store.deliveryArea && boundsOf(store.deliveryArea.geometry);
   return {
     id: store.id,
     number: store.number,
@@ -68,7 +68,7 @@ function toColumns(store: StoreRecord): Record<string, unknown> {
     hours: toJson(store.hours),
     closed_dates: toJson(store.closedDates),
     paused: store.paused,
-    delivery_area: toJson(store.deliveryArea),
+    delivery_area: store.deliveryArea?.json ?? null,
     metadata: toJson(store.metadata),
     x,
     y,

@@ -1,10 +1,11 @@
 import { Arg, FieldResolver, Float, ID, Mutation, Query, Resolver, Root } from 'type-graphql';
 import { Access } from '../graphql/decorators';
 import { LocationInput } from '../graphql/location';
-import { DateTime } from '../graphql/scalars';
+import { DateTime, JSONObject } from '../graphql/scalars';
 import type { Clock } from '../platform/clock';
 import { checkLocation, chordBetween, metersOfChord, vectorOf } from '../platform/geo/sphere';
 import type { Catalog } from './catalog';
+import type { DeliveryArea } from './delivery-area';
 import type { OpeningTimes } from './opening-times';
 import type { StoreRecord } from './store';
 import { Store, StoreInput } from './store.types';
@@ -58,6 +59,11 @@ export class StoreResolver {
   })
   openChangesAt(@Root() store: StoreRecord): number | null {
     return this.times.nextChange(store, this.clock.now());
+  }
+
+  @FieldResolver(() => JSONObject, { nullable: true })
+  deliveryArea(@Root() store: StoreRecord): DeliveryArea | undefined {
+    return store.deliveryArea?.geometry;
   }
 
   @FieldResolver(() => Float)

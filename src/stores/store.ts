@@ -1,6 +1,6 @@
 import type { JsonObject } from '../platform/checks';
 import type { Location } from '../platform/geo/sphere';
-import type { DeliveryArea } from './delivery-area';
+import type { DeliveryArea, StoredArea } from './delivery-area';
 import type { Hours } from './hours';
 
 /** All that the backend says of a store, checked. */
@@ -21,7 +21,8 @@ export interface StoreData {
 }
 
 /** A store as the rest of the server sees one. It is shared through the cache, so it is never changed. */
-export interface StoreRecord extends Readonly<StoreData> {
+export interface StoreRecord extends Readonly<Omit<StoreData, 'deliveryArea'>> {
+  readonly deliveryArea: StoredArea | null;
   /** Likes and views belong to this, so a store made later under the same id starts without any. */
   readonly number: number;
 }

@@ -34,7 +34,6 @@ export class Store {
   @Field(() => [OpeningHours], { nullable: true }) hours!: OpeningHours[] | null;
   @Field(() => [String]) closedDates!: string[];
   @Field(() => Boolean) paused!: boolean;
-  @Field(() => JSONObject, { nullable: true }) deliveryArea!: JsonObject | null;
   @Field(() => JSONObject, { nullable: true }) metadata!: JsonObject | null;
 }
 

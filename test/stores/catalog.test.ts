@@ -179,6 +179,25 @@ test('a delivery area has holes and parts, and its edge is inside', async () => 
   expect([await delivers(1.5, 1.5), await delivers(3, 5)]).toEqual([[], []]);
 });
 
+test('holes that overlap each other or the outline add nothing to a delivery area', async () => {
+  const square = (low: number, high: number) => [
+    [low, low],
+    [high, low],
+    [high, high],
+    [low, high],
+    [low, low],
+  ];
+  const coordinates = [square(0, 10), square(1, 4), square(3, 6), square(8, 12)];
+  await save(node.backend, [store('sushi', 31, 31, { deliveryArea: { type: 'Polygon', coordinates } })]);
+  const served = [];
+  for (const degrees of [0.5, 2, 3.5, 7, 9, 11]) {
+    const filter = { deliversTo: at(degrees, degrees) };
+    if ((await find(node.anonymous, { near: at(31, 31), radiusMeters: 10, filter })).length > 0)
+      served.push(degrees);
+  }
+  expect(served).toEqual([0.5, 7]);
+});
+
 test('the catalog pages through every store by id', async () => {
   const ids: string[] = [];
   for await (const page of node.app.services.stores.catalog.pages(2)) ids.push(...page.map(({ id }) => id));

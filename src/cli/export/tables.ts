@@ -7,7 +7,7 @@ import { BoardStreams } from '../../rankings/standings/board-stream';
 import { comparePlaces, flip, reachedAtOf, type Place } from '../../rankings/standings/place';
 import { rankingProjection } from '../../rankings/standings/ranking-projection';
 import type { Catalog } from '../../stores/catalog';
-import type { StoreData } from '../../stores/store';
+import type { StoreRecord } from '../../stores/store';
 import { formatHours } from '../import/hours';
 import type { Table } from './write-table';
 
@@ -20,7 +20,7 @@ interface Finisher {
   score: number;
 }
 
-type StoreLine = Omit<StoreData, 'location'> & StoreData['location'];
+type StoreLine = Omit<StoreRecord, 'location' | 'number'> & StoreRecord['location'];
 
 /**
  * Reads the standings from MySQL by user and sorts them here. Paging by rank would drop or repeat whoever moved

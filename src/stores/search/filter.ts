@@ -42,7 +42,8 @@ export function matches(store: StoreRecord, filter: Filter, times: OpeningTimes,
     (text === undefined || fold(store.name).includes(text) || fold(store.address ?? '').includes(text)) &&
     (openNow === undefined || times.isOpen(store, now) === openNow) &&
     (openAt === undefined || times.isOpen(store, openAt) === true) &&
-    (deliversTo === undefined || (store.deliveryArea !== null && covers(store.deliveryArea, deliversTo)))
+    (deliversTo === undefined ||
+      (store.deliveryArea !== null && covers(store.deliveryArea.geometry, deliversTo)))
   );
 }
 
