@@ -84,12 +84,10 @@ export class StoreWatches {
   private async read(search: Search): Promise<Result> {
     const { area, filter, limit, now } = search;
     const found = await this.finder.find(search);
-    const openness = found
-      .slice(0, limit - 1)
-      .map(({ store }) => ({
-        isOpen: this.times.isOpen(store, now),
-        until: this.times.nextChange(store, now),
-      }));
+    const openness = found.slice(0, limit - 1).map(({ store }) => ({
+      isOpen: this.times.isOpen(store, now),
+      until: this.times.nextChange(store, now),
+    }));
     return {
       found,
       deciding: area.deciding(found, limit),
