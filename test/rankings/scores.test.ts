@@ -233,6 +233,21 @@ describe('moderation', () => {
       expect(await node.backend.refusal(VOID, { id })).toMatchObject({ code: 'NOT_FOUND' });
   });
 
+  test('voids and scores that race on two nodes leave the best of what remains', async () => {
+    const board = await newBoard({ aggregation: 'BEST' });
+    for (const userId of ['ann', 'bob', 'cat', 'dan']) {
+      const ids = [];
+      for (const value of [10, 30, 40, 50, 60])
+        ids.push((await board.score({ [userId]: value }))[0].event.id);
+      await Promise.all([
+        ...ids.slice(1).map((id, index) => (index % 2 ? node : other).backend.run(VOID, { id })),
+        userId < 'c' && board.score({ [userId]: 20 }),
+      ]);
+    }
+    for (const period of ['DAY', 'ALL_TIME'])
+      expect(await board.lines({ period })).toEqual(['1 ann 20', '2 bob 20', '3 cat 10', '4 dan 10']);
+  });
+
   test('events are listed newest first, and a user sees only their own', async () => {
     const board = await newBoard();
     for (const value of [1, 2, 3]) await board.score({ ann: value, bob: 10 * value });

@@ -97,11 +97,7 @@ export class Scores {
   async void(id: string): Promise<ScoreEvent> {
     const parsed = parseEventId(id);
     const board = parsed && (await this.boards.bySerial(parsed.serial));
-    const event =
-      board &&
-      (await this.streams
-        .of(board)
-        .transact((transaction) => voidScore(transaction, this.platform.calendars, board, parsed.number)));
+    const event = board && (await voidScore(this.platform, this.streams.of(board), board, parsed.number));
     if (!event) throw notFound('score', id.slice(0, 128));
     return event;
   }
