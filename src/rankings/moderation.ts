@@ -22,21 +22,27 @@ export class Moderation {
     private readonly streams: BoardStreams,
   ) {}
 
-  /** Hides or shows the user's standings, as `users.banned` says at each step. */
+  /** Hides or shows the user's standings, as the user's row says at each step. */
   async applyBan(userId: string): Promise<void> {
     await this.onEachBoard(userId, (board) =>
       this.rewriteStandings(board, userId, async (sql) => {
-        const [user] = await sql.query<{ banned: number }>('SELECT banned FROM users WHERE id = ?', [userId]);
-        const hidden = user?.banned === 1;
+        const [user] = await sql.query<{ hidden: number }>(
+          'SELECT banned OR erasing AS hidden FROM users WHERE id = ?',
+          [userId],
+        );
+        const hidden = user?.hidden === 1;
         return (standing) => (standing.hidden === hidden ? standing : { ...standing, hidden });
       }),
     );
   }
 
   async erase(userId: string): Promise<void> {
+    // This needs no Redis, so the user leaves every board at once, and no new score of theirs is accepted.
+    await this.applyBan(userId);
     await this.onEachBoard(userId, async (board) => {
-      // Standings go first, since without them no new score is accepted; events last, since they tell a
-      // resumed erasure which boards are left.
+      // Only a removal that Redis hears of clears the id from keys that an outage has left behind.
+      await this.streams.of(board).catchUp();
+      // Events go last, since they tell a resumed erasure which boards are left.
       await this.rewriteStandings(board, userId, async (sql) => {
         const [row] = await sql.query<{ erasing: number }>(`SELECT ${IS_ERASING} AS erasing`, [userId]);
         return (standing) => (row!.erasing ? undefined : standing);

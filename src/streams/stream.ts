@@ -131,9 +131,14 @@ export class Stream<Change> {
     return (this.nextHearing ??= this.hearNextTurn());
   }
 
+  /** Settles once Redis has all that MySQL has now. It rejects during an outage. */
+  catchUp(): Promise<void> {
+    return this.mirror.check.run();
+  }
+
   /** Takes an erased id out of the log, once Redis has applied the entries that removed it there. */
   async forget(id: string): Promise<void> {
-    await this.mirror.check.run();
+    await this.catchUp();
     await this.parts.log.forget(this.name, id);
   }
 

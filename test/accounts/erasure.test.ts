@@ -2,10 +2,10 @@ import { Eraser } from '../../src/accounts/eraser';
 import { holdLocks, startChildNode } from '../jobs/crash';
 import { createBoard, lines, submit, TAKE } from '../snapshots/operations';
 import type { Client } from '../support/client';
-import { useDeployment, type Node } from '../support/deployment';
+import { Deployment, useDeployment, type Node } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { Proxy } from '../support/proxy';
-import { UPSERT_USERS } from '../support/rankings';
+import { SUBMIT, UPSERT_USERS } from '../support/rankings';
 import { findTraces } from './traces';
 
 const deployment = useDeployment();
@@ -219,6 +219,37 @@ test('an erasure asked of a node without Redis is finished by one that has it', 
   await cutOff.stop();
   await proxy.close();
   await expectNoTrace(id);
+});
+
+test('an erasure also clears the keys that Redis kept through an outage too long to replay', async () => {
+  const id = 'erased-long-ago';
+  const lone = await new Deployment().create();
+  const proxy = new Proxy(lone.environment.REDIS_URL!);
+  try {
+    const { backend } = await lone.startNode({ REDIS_URL: await proxy.listen(), WORKER: 'false' });
+    await createBoard(backend, { id: 'second' });
+    for (const board of ['default', 'second']) {
+      await submit(backend, board, [
+        [id, 9],
+        ['friend', 5],
+      ]);
+      for (const period of ['ALL_TIME', 'HOT'])
+        await backend.run(`{ leaderboard(board: "${board}", period: ${period}) ${PAGE} }`);
+    }
+    proxy.setMode('down');
+    await backend.run(DELETE, { userId: id });
+    expect(await lone.sql('SELECT 1 FROM standings WHERE user_id = ? AND NOT hidden', [id])).toEqual([]);
+    const late = { board: 'second', scores: [{ userId: id, value: 1 }] };
+    expect((await backend.refusal(SUBMIT, late)).code).toBe('CONFLICT');
+    // As if a busy board had pruned them.
+    await lone.sql('DELETE FROM stream_log');
+
+    await lone.startNode();
+    await eventually(async () => expect(await findTraces(lone, new RegExp(id))).toEqual([]));
+  } finally {
+    await lone.destroy();
+    await proxy.close();
+  }
 });
 
 test('a user with many followers and blocks is removed from them all, with the counts kept right', async () => {

@@ -55,8 +55,8 @@ export async function saveScores(
   );
   await sheet.load();
 
-  // Only a first standing in a ranking needs to know more than the sheet does.
-  const firsts = targets.filter(({ cell }) => !cell.before);
+  // Only a first standing in a ranking, or a hidden one, needs to know more than the sheet does.
+  const firsts = targets.filter(({ cell }) => !cell.before || cell.before.hidden);
   const newcomers = await lockUsers(sql, [...new Set(firsts.map(({ cell }) => cell.userId))]);
   const registry = await Registry.read(
     sql,
@@ -135,7 +135,7 @@ class Batch {
       for (const ranking of score.rankings) {
         const cell = this.sheet.cell(ranking.name, userId);
         const before = standings.get(cell) ?? cell.now;
-        const newcomer = before ? undefined : this.newcomers.get(userId);
+        const newcomer = before && !before.hidden ? undefined : this.newcomers.get(userId);
         if (newcomer?.erasing) throw stillErasing(userId);
         if (!before) entered.push(ranking);
         if (!before && !newcomer) missingUsers.add(userId);

@@ -115,9 +115,10 @@ export class Sheet {
     return this.transaction.sql;
   }
 
-  private emit({ ranking, userId }: Cell | HotCell, to: Place | null, from: Place | null): void {
+  private emit(cell: Cell | HotCell, to: Place | null, from: Place | null): void {
     const hasMoved = to && from ? comparePlaces(to, from) !== 0 : to !== from;
-    if (hasMoved) this.transaction.emit([ranking, userId, to, from]);
+    // Even a hidden standing's removal is told, since the user may be being erased: see project.lua.
+    if (hasMoved || (!to && hasLostRow(cell))) this.transaction.emit([cell.ranking, cell.userId, to, from]);
   }
 
   private async findHotCells(): Promise<HotCell[]> {
@@ -171,4 +172,8 @@ export class Sheet {
       };
     });
   }
+}
+
+function hasLostRow(cell: Cell | HotCell): boolean {
+  return 'days' in cell ? cell.days.some(hasLostRow) : cell.before !== undefined && !cell.now;
 }
