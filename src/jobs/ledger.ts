@@ -52,11 +52,12 @@ export function jobId(kind: string, name: string | number): string {
 export class Ledger {
   constructor(private readonly sql: Sql) {}
 
-  async owe(id: string, kind: string, payload: string, now: number): Promise<void> {
+  async owe(kind: string, jobs: [id: string, payload: string][], now: number): Promise<void> {
+    if (jobs.length === 0) return;
     await this.sql.execute(
-      `INSERT INTO jobs (id, kind, payload, owed_at) VALUES (?, ?, ?, ?)
+      `INSERT INTO jobs (id, kind, payload, owed_at) VALUES ?
        ON DUPLICATE KEY UPDATE payload = VALUES(payload), round = round + 1, ${AFRESH}`,
-      [id, kind, payload, now],
+      [jobs.map(([id, payload]) => [id, kind, payload, now])],
     );
   }
 

@@ -51,21 +51,27 @@ export class Webhooks {
     );
   }
 
-  /**
-   * Records a webhook in the caller's transaction; call `Jobs.wake` after the commit. With `secretForMs`, it
-   * is stored encrypted, and dropped unsent once that time has passed.
-   */
-  owe(sql: Sql, type: string, data: object, { secretForMs }: { secretForMs?: number } = {}): Promise<void> {
-    const now = this.clock.now();
-    const id = `msg_${randomUUID()}`;
-    const event = { type, timestamp: new Date(now).toISOString(), data };
-    return secretForMs === undefined
-      ? this.plain.owe(sql, id, { id, event })
-      : this.sealed.owe(sql, id, {
-          id,
-          body: this.sealer.seal(JSON.stringify(event)),
-          expiresAt: now + secretForMs,
-        });
+  /** Records a webhook for each of `data` in the caller's transaction; call `Jobs.wake` after the commit. */
+  owe(sql: Sql, type: string, data: object[]): Promise<void> {
+    const messages = data.map((each) => this.compose(type, each));
+    return this.plain.oweAll(
+      sql,
+      messages.map((message) => [message.id, message]),
+    );
+  }
+
+  /** The same for one that is stored encrypted, and dropped unsent after `lastsMs`. */
+  oweSecret(sql: Sql, type: string, data: object, lastsMs: number): Promise<void> {
+    const { id, event } = this.compose(type, data);
+    const body = this.sealer.seal(JSON.stringify(event));
+    return this.sealed.owe(sql, id, { id, body, expiresAt: this.clock.now() + lastsMs });
+  }
+
+  private compose(type: string, data: object): { id: string; event: object } {
+    return {
+      id: `msg_${randomUUID()}`,
+      event: { type, timestamp: new Date(this.clock.now()).toISOString(), data },
+    };
   }
 
   /** Not `fetch`, which refuses some ports and any URL with a password in it. */

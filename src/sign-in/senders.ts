@@ -36,7 +36,7 @@ async function print(address: string, code: string): Promise<void> {
 
 function webhookSender({ database }: Platform, jobs: Jobs): Sender {
   return async (address, code) => {
-    await jobs.webhooks!.owe(database, 'signin.code', { address, code }, { secretForMs: CODE_TTL_MS });
+    await jobs.webhooks!.oweSecret(database, 'signin.code', { address, code }, CODE_TTL_MS);
     jobs.wake();
   };
 }

@@ -62,7 +62,11 @@ export function listenTo(node: Node, channel: string) {
 /** Waits until a job has gone through BullMQ. Its kind is one that every node has, and it finds nothing to do. */
 export async function expectJobsToRun(deployment: Deployment, node: Node) {
   const id = jobId('purge-board', randomUUID());
-  await new Ledger(node.app.services.platform.database).owe(id, 'purge-board', '0', deployment.clock.now());
+  await new Ledger(node.app.services.platform.database).owe(
+    'purge-board',
+    [[id, '0']],
+    deployment.clock.now(),
+  );
   await eventually(async () => {
     expect(await deployment.sql('SELECT id FROM jobs WHERE id = ?', [id])).toEqual([]);
   }, 60_000);

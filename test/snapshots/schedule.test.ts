@@ -188,6 +188,28 @@ test('a node killed while taking a snapshot leaves none of it, and the others ta
   expect(await deployment.sql('SELECT 1 FROM snapshot_entries')).toHaveLength(2);
 });
 
+test('the rankings of everyone are taken before those of any segment', async () => {
+  const { backend } = await deployment.startNode();
+  deployment.clock.set('2027-01-10T12:00:00Z');
+  await createBoard(backend, { id: 'clubs', periods: ['DAY', 'WEEK'] });
+  await submit(
+    backend,
+    'clubs',
+    Array.from({ length: 1000 }, (_, n) => [`p${n}`, n, { segments: [`club-${n}`] }]),
+  );
+  deployment.clock.set('2027-01-11T00:05:01Z');
+  const rows = await eventually(async () => {
+    const rows = await deployment.sql(
+      `SELECT segment = '' AS isWhole FROM ranking_snapshots ORDER BY taken_at, 1 DESC`,
+    );
+    expect(rows).toHaveLength(2002);
+    return rows;
+  });
+  expect(rows.slice(0, 2)).toEqual([{ isWhole: 1 }, { isWhole: 1 }]);
+  // Or its webhooks would arrive during the next test.
+  await eventually(async () => expect(await deployment.sql('SELECT id FROM jobs')).toEqual([]), 90_000);
+});
+
 test('hundreds of segments, small and large, each get their own right snapshot', async () => {
   const [{ backend }] = await startTwo();
   await createBoard(backend, { id: 'cities', periods: ['DAY'], snapshotSize: 2 });

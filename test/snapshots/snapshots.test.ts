@@ -234,7 +234,7 @@ describe('between reading a ranking and storing its snapshot', () => {
       [serial],
     );
     const answer = node.backend.send(TAKE, { board, at });
-    await locks.awaitedBy('INSERT INTO `ranking_snapshots`%');
+    await locks.awaitedBy('%INSERT INTO ranking_snapshots%');
     return { serial, resume: () => locks.release().then(() => answer) };
   }
 

@@ -1,15 +1,17 @@
 import type { Job, Jobs } from '../../jobs/jobs';
 import { SECOND } from '../../platform/clock';
 import type { Platform } from '../../platform/platform';
+import type { Board } from '../boards/board';
 import type { Boards } from '../boards/boards';
-import type { Ranking } from '../ranking';
+import { storedRankingsOf, type Ranking } from '../ranking';
 import { countForOneRead } from './results';
 import type { Taker } from './taker';
 
 /** Time after the grace for a score that was accepted in its last moment to reach MySQL. */
 const SETTLE_MS = SECOND;
 const ENDINGS_PER_SEARCH = 200;
-const RANKINGS_PER_RUN = 250;
+/** MariaDB makes a subquery of a list of 1,000. */
+const RANKINGS_PER_RUN = 900;
 
 /** All of one board's rankings that end at one time. Null stands for ALL_TIME, whose end is the board's. */
 interface Ending {
@@ -60,11 +62,7 @@ export class Schedule {
     const endsAt = ending.endsAt ?? board?.closesAt ?? Infinity;
     if (!board || endsAt + board.graceSeconds * SECOND > this.cutoff()) return;
 
-    const rows = await database.query<Row>(
-      `SELECT name, period, period_key AS \`key\`, segment, starts_at AS startsAt FROM rankings FORCE INDEX (by_end)
-       WHERE snapshot_owed = TRUE AND ends_at <=> ? AND board = ? ORDER BY name LIMIT ?`,
-      [ending.endsAt, board.serial, RANKINGS_PER_RUN],
-    );
+    const { rows, hasMore } = await this.nextRankings(board, ending);
     if (rows.length === 0) return;
     const count = await countForOneRead(
       database,
@@ -81,7 +79,23 @@ export class Schedule {
         endsAt,
       })),
     );
-    if (count < rows.length || count === RANKINGS_PER_RUN) await this.owe(ending);
+    if (count < rows.length || hasMore) await this.owe(ending);
+  }
+
+  /** The rankings of everyone go first: a snapshot that has to wait counts the scores accepted meanwhile. */
+  private async nextRankings(board: Board, { endsAt }: Ending): Promise<{ rows: Row[]; hasMore: boolean }> {
+    const { database, calendars, clock } = this.platform;
+    const select = (index: string, condition: string, ...parameters: unknown[]): Promise<Row[]> =>
+      database.query<Row>(
+        `SELECT name, period, period_key AS \`key\`, segment, starts_at AS startsAt FROM rankings FORCE INDEX (${index})
+         WHERE snapshot_owed = TRUE AND ends_at <=> ? AND board = ? AND ${condition} ORDER BY name LIMIT ${RANKINGS_PER_RUN}`,
+        [endsAt, board.serial, ...parameters],
+      );
+    const names = storedRankingsOf(calendars, board, (endsAt ?? clock.now()) - 1, []).map(({ name }) => name);
+    const whole = await select('PRIMARY', 'name IN (?)', names);
+    if (whole.length > 0) return { rows: whole, hasMore: true };
+    const rows = await select('by_end', 'TRUE');
+    return { rows, hasMore: rows.length === RANKINGS_PER_RUN };
   }
 
   private owe(ending: Ending): Promise<void> {

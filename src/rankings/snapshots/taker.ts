@@ -9,7 +9,7 @@ import type { Board } from '../boards/board';
 import type { Ranking } from '../ranking';
 import type { Archive, Snapshot } from './archive';
 import { readResults, type Finisher, type Result } from './results';
-import { SnapshotEntity } from './snapshot.entity';
+import type { SnapshotEntity } from './snapshot.entity';
 
 const ROWS_PER_STATEMENT = 2500;
 const NOBODY: Result = { total: 0, finishers: [] };
@@ -57,11 +57,18 @@ export class Taker {
     await database.transaction(async (sql) => {
       const won = await insertSnapshots(sql, drafts);
       await insertEntries(sql, board, won);
-      for (const { snapshot } of won) {
-        const { id, period, key, segment, total } = snapshot;
-        const data = { id, board: board.id, period, key, segment: segment || null, total };
-        await this.jobs.webhooks?.owe(sql, 'snapshot.taken', data);
-      }
+      await this.jobs.webhooks?.owe(
+        sql,
+        'snapshot.taken',
+        won.map(({ snapshot: { id, period, key, segment, total } }) => ({
+          id,
+          board: board.id,
+          period,
+          key,
+          segment: segment || null,
+          total,
+        })),
+      );
       // What follows locks rows that writers use, so it comes last.
       await dropErasedUsers(sql, won);
       await lockBoard(sql, board);
@@ -78,16 +85,23 @@ export class Taker {
 async function insertSnapshots(sql: Session, drafts: Draft[]): Promise<Draft[]> {
   if (drafts.length === 0) return [];
   const snapshots = drafts.map(({ snapshot }) => snapshot);
-  await sql.withEntities((manager) =>
-    manager
-      .createQueryBuilder()
-      .insert()
-      .into(SnapshotEntity)
-      .values(snapshots)
-      // A duplicate changes nothing, and unlike INSERT IGNORE this hides no other error.
-      .orUpdate(['board'])
-      .updateEntity(false)
-      .execute(),
+  // A duplicate changes nothing, and unlike INSERT IGNORE this hides no other error.
+  sql.defer(
+    `INSERT INTO ranking_snapshots (board, period, segment, period_key, id, starts_at, ends_at, taken_at, total)
+     VALUES ? ON DUPLICATE KEY UPDATE board = board`,
+    [
+      snapshots.map((s) => [
+        s.boardSerial,
+        s.period,
+        s.segment,
+        s.key,
+        s.id,
+        s.startsAt,
+        s.endsAt,
+        s.takenAt,
+        s.total,
+      ]),
+    ],
   );
   const rows = await sql.query<{ id: string }>('SELECT id FROM ranking_snapshots WHERE id IN (?)', [
     snapshots.map(({ id }) => id),
