@@ -61,7 +61,7 @@ describe('large reads', () => {
 
     const searcher = node.as('searcher');
     await searcher.send(NEARBY, rare);
-    expect(await searcher.refusal(NEARBY, rare)).toEqual(tooMany);
+    expect(await searcher.refusal(NEARBY, rare)).toEqual({ ...tooMany, retryAfterMs: expect.any(Number) });
     expect(await find(searcher, { near: at(48, 2), first: 1 })).toEqual(['s0']);
 
     // A subscription that the two share is not held up by one's debt.
