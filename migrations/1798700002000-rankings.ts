@@ -4,6 +4,9 @@ import { createStream, createTable, ID, TIME } from './ddl';
 /** A period's key and a segment. */
 const RANKING_NAME = 'VARBINARY(540)';
 
+const PERIODS = ['day', 'week', 'month', 'year', 'all_time'];
+const SET_OF_PERIODS = `SET('DAY', 'WEEK', 'MONTH', 'YEAR', 'ALL_TIME')`;
+
 const TABLES = {
   // Other tables name a board by its serial, so one made again under the same id starts empty.
   boards: `
@@ -47,6 +50,22 @@ const TABLES = {
     fingerprint BINARY(22) NOT NULL,
     number BIGINT NOT NULL,
     PRIMARY KEY (board, user_id, idempotency_key)`,
+  // `hidden` lists the periods in which a ban hides the user, and `zero` those whose setting event has no value.
+  latest_standings: `
+    board INT NOT NULL,
+    user_id ${ID} NOT NULL,
+    segment ${ID} NOT NULL,
+    ${PERIODS.map(
+      (period) => `
+        ${period}_key VARBINARY(16) NULL,
+        ${period}_score BIGINT NULL,
+        ${period}_reached_at ${TIME} NULL,
+        ${period}_event BIGINT NULL`,
+    ).join()},
+    hidden ${SET_OF_PERIODS} NOT NULL,
+    zero ${SET_OF_PERIODS} NOT NULL,
+    PRIMARY KEY (board, user_id, segment),
+    ${PERIODS.map((period) => `INDEX by_${period}_key (board, ${period}_key, segment, user_id)`).join()}`,
   standings: `
     board INT NOT NULL,
     ranking ${RANKING_NAME} NOT NULL,

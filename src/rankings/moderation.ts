@@ -5,11 +5,10 @@ import { StreamGone } from '../streams/change-log';
 import type { Board } from './boards/board';
 import type { Boards } from './boards/boards';
 import type { BoardStreams } from './standings/board-stream';
+import { listersOf, type Lister } from './standings/listers';
 import { Sheet } from './standings/sheet';
 import type { Standing } from './standings/standing';
 
-/** Other writes to the board get their turn between steps. */
-const RANKINGS_PER_STEP = 200;
 const ROWS_PER_STATEMENT = 2000;
 
 type Rewrite = (standing: Standing) => Standing | undefined;
@@ -48,7 +47,7 @@ export class Moderation {
         return (standing) => (row!.erasing ? undefined : standing);
       });
       await this.streams.of(board).forget(userId);
-      for (const table of ['score_keys', 'score_events']) {
+      for (const table of ['latest_standings', 'score_keys', 'score_events']) {
         const statement = `DELETE FROM ${table} WHERE board = ? AND user_id = ? AND ${IS_ERASING} LIMIT ?`;
         const parameters = [board.serial, userId, userId, ROWS_PER_STATEMENT];
         while ((await this.database.execute(statement, parameters)) > 0);
@@ -77,21 +76,21 @@ export class Moderation {
     userId: string,
     prepare: (sql: Sql) => Promise<Rewrite>,
   ): Promise<void> {
-    const step = (after: string): Promise<string | undefined> =>
+    const step = (list: Lister, after: string | undefined): Promise<string | undefined> =>
       this.streams.of(board).transact(async (transaction) => {
         const rewrite = await prepare(transaction.sql);
-        const rows = await transaction.sql.query<{ ranking: string }>(
-          `SELECT ranking FROM standings FORCE INDEX (by_user)
-           WHERE user_id = ? AND board = ? AND ranking > ? ORDER BY ranking LIMIT ?`,
-          [userId, board.serial, after, RANKINGS_PER_STEP],
-        );
+        const { names, last } = await list(transaction.sql, board, userId, after);
         const sheet = new Sheet(transaction, board);
-        const cells = rows.map(({ ranking }) => sheet.cell(ranking, userId));
+        const cells = names.map((name) => sheet.cell(name, userId));
         await sheet.load();
         for (const cell of cells) cell.now = rewrite(cell.now!);
         sheet.save();
-        return rows[RANKINGS_PER_STEP - 1]?.ranking;
+        return last;
       });
-    for (let after: string | undefined = ''; after !== undefined;) after = await step(after);
+    for (const list of listersOf(board)) {
+      let after: string | undefined;
+      do after = await step(list, after);
+      while (after !== undefined);
+    }
   }
 }

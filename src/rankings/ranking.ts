@@ -18,16 +18,26 @@ export interface Ranking {
   endsAt: number | null;
 }
 
+export type NameParts = Pick<Ranking, 'period' | 'key' | 'segment'>;
+
+/** HOT has no standings of its own: it is worked out from DAY's. */
+export type StoredPeriod = Exclude<Period, 'HOT'>;
+
 /** Such as `2026-W53`, `all/city:paris` or `hot-2027-01-01`. */
 export function rankingName(period: Period, key: string, segment: string | undefined): string {
   const name = period === 'HOT' ? `hot-${key}` : key;
   return segment === undefined ? name : `${name}/${segment}`;
 }
 
-/** Undefined unless the name is a DAY ranking's. */
-export function parseDayName(name: string): { day: string; segment: string | undefined } | undefined {
-  const match = /^(\d{4}-\d\d-\d\d)(?:\/(.+))?$/s.exec(name);
-  return match ? { day: match[1]!, segment: match[2] } : undefined;
+export function parseRankingName(name: string): NameParts {
+  const [, hot, key = '', segment] = /^(hot-)?([^/]*)(?:\/(.*))?$/s.exec(name)!;
+  return { period: hot ? 'HOT' : periodOfKey(key), key, segment };
+}
+
+function periodOfKey(key: string): StoredPeriod {
+  if (key === 'all') return 'ALL_TIME';
+  if (key.includes('W')) return 'WEEK';
+  return (['YEAR', 'MONTH', 'DAY'] as const)[key.split('-').length - 1]!;
 }
 
 export function rankingAt(
@@ -68,7 +78,12 @@ export function requestedRanking(
   return rankingAt(calendars, board, period, instant, segment ?? undefined);
 }
 
-/** The rankings whose standings a score counts in. HOT has none of its own: it is worked out from DAY's. */
+export function storedPeriodsOf({ periods }: Board): StoredPeriod[] {
+  const stored = periods.filter((period) => period !== 'HOT');
+  return stored.length < periods.length && !stored.includes('DAY') ? [...stored, 'DAY'] : stored;
+}
+
+/** The rankings whose standings a score counts in. */
 export function storedRankingsOf(
   calendars: Calendars,
   board: Board,
@@ -76,9 +91,8 @@ export function storedRankingsOf(
   segments: readonly string[],
 ): Ranking[] {
   const rankings: Ranking[] = [];
-  for (const listed of board.periods) {
-    if (listed === 'HOT' && board.periods.includes('DAY')) continue;
-    const whole = rankingAt(calendars, board, listed === 'HOT' ? 'DAY' : listed, instant);
+  for (const period of storedPeriodsOf(board)) {
+    const whole = rankingAt(calendars, board, period, instant);
     rankings.push(whole);
     for (const segment of segments)
       rankings.push({ ...whole, segment, name: rankingName(whole.period, whole.key, segment) });

@@ -20,8 +20,14 @@ export interface Position {
 
 export interface Entry extends Position {
   previousTag: string;
-  /** A JSON array. */
+  /** A JSON array, as the stream's codec writes it. */
   changes: string;
+}
+
+/** How a stream's changes are written in an entry. Ids must stay JSON strings, for `forget` to find them. */
+export interface Codec<Change> {
+  encode(changes: Change[]): string;
+  decode(text: string): Change[];
 }
 
 export interface Head extends Position {

@@ -3,7 +3,7 @@ import { chunksOf } from '../platform/collections';
 import { AppError, hasCode, unavailable } from '../platform/errors';
 import type { Platform } from '../platform/platform';
 import type { Session } from '../platform/session';
-import { randomTag, type ChangeLog, type Entry, type Lock, type Position } from './change-log';
+import { randomTag, type ChangeLog, type Codec, type Entry, type Lock, type Position } from './change-log';
 
 const CHANGES_PER_ENTRY = 250;
 const ITEMS_PER_BATCH = 1000;
@@ -66,6 +66,7 @@ export class Committer<Change> {
     private readonly stream: string,
     private readonly platform: Platform,
     private readonly log: ChangeLog,
+    private readonly codec: Codec<Change>,
     /** Callers are answered once this settles. It never rejects. */
     private readonly afterCommit: (logged: Logged<Change>[]) => Promise<void>,
   ) {}
@@ -201,7 +202,7 @@ export class Committer<Change> {
         sequence: previous.sequence + 1,
         tag: randomTag(),
         previousTag: previous.tag,
-        changes: JSON.stringify(changes),
+        changes: this.codec.encode(changes),
       };
       previous = entry;
       return { entry, changes };

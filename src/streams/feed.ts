@@ -1,4 +1,4 @@
-import type { ChangeLog, Entry, Position } from './change-log';
+import type { ChangeLog, Codec, Entry, Position } from './change-log';
 import { Check } from './check';
 
 /** Changes are hints to drop or re-read something. One may come twice or early, but none goes unreported. */
@@ -21,6 +21,7 @@ export class Feed<Change> {
   constructor(
     private readonly stream: string,
     private readonly log: ChangeLog,
+    private readonly codec: Codec<Change>,
     /** Told before the listeners are, so that what they then read from Redis is no older than the news. */
     private readonly mirror: { learn(sequence: number): void; check: Check },
   ) {}
@@ -36,7 +37,7 @@ export class Feed<Change> {
     const isNext = entry.previousTag === this.position?.tag;
     if (isNext) this.position = { sequence: entry.sequence, tag: entry.tag };
 
-    const parsed = changes ?? (JSON.parse(entry.changes) as Change[]);
+    const parsed = changes ?? this.codec.decode(entry.changes);
     if (parsed.length > 0) for (const listener of this.listeners) listener.changed(parsed, entry.sequence);
     return isNext || entry.sequence <= this.sequence;
   }

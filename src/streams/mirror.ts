@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { unavailable } from '../platform/errors';
 import type { Platform } from '../platform/platform';
 import { Script } from '../platform/script';
-import { randomTag, type ChangeLog, type Entry, type Position } from './change-log';
+import { randomTag, type ChangeLog, type Codec, type Entry, type Position } from './change-log';
 import { Check } from './check';
 import type { Logged } from './committer';
 
@@ -15,6 +15,8 @@ export interface Projector<Change> {
   script: Script;
   /** The keys that these changes touch, which the script finds from KEYS[2] on. */
   keysOf(changes: Change[]): string[];
+  /** Unless an entry lists its changes as they are. */
+  codec?: Codec<Change>;
 }
 
 /** Keeps a stream's Redis keys on the chain of its log. */
@@ -30,6 +32,7 @@ export class Mirror<Change> {
     private readonly projector: Projector<Change>,
     private readonly platform: Platform,
     private readonly log: ChangeLog,
+    private readonly codec: Codec<Change>,
   ) {
     this.headKey = platform.keys.of(stream, 'head');
     this.channel = platform.keys.of(stream, 'changes');
@@ -79,7 +82,7 @@ export class Mirror<Change> {
       mirrored &&
       (await this.log.replay(this.stream, mirrored, truth, async (entry) => {
         this.platform.metrics.repairs.replay++;
-        hadGap ||= (await this.apply(entry, JSON.parse(entry.changes) as Change[])) === 'gap';
+        hadGap ||= (await this.apply(entry, this.codec.decode(entry.changes))) === 'gap';
       }));
     if (hadGap || !(isOnChain || (await this.restart(mirrored, truth)))) return false;
     this.learn(truth.sequence);

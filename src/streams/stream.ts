@@ -4,7 +4,7 @@ import { unavailable } from '../platform/errors';
 import { logFailure } from '../platform/log';
 import type { Platform } from '../platform/platform';
 import type { ScriptCall } from '../platform/script';
-import { StreamGone, type ChangeLog } from './change-log';
+import { StreamGone, type ChangeLog, type Codec } from './change-log';
 import { Committer, type Logged, type Operation, type Transaction } from './committer';
 import { Feed, type Listener } from './feed';
 import type { Loader, Projection } from './loader';
@@ -29,6 +29,7 @@ export interface StreamParts {
 
 /** One ordered series of writes to MySQL, mirrored in Redis and announced to listeners on every node. */
 export class Stream<Change> {
+  readonly codec: Codec<Change>;
   private readonly committer: Committer<Change>;
   private readonly mirror: Mirror<Change>;
   private readonly feed: Feed<Change>;
@@ -42,9 +43,10 @@ export class Stream<Change> {
     private readonly parts: StreamParts,
   ) {
     const { platform, log } = parts;
-    this.committer = new Committer(name, platform, log, (logged) => this.announce(logged));
-    this.mirror = new Mirror(name, projector, platform, log);
-    this.feed = new Feed(name, log, this.mirror);
+    const codec = (this.codec = projector.codec ?? { encode: JSON.stringify, decode: JSON.parse });
+    this.committer = new Committer(name, platform, log, codec, (logged) => this.announce(logged));
+    this.mirror = new Mirror(name, projector, platform, log, codec);
+    this.feed = new Feed(name, log, codec, this.mirror);
   }
 
   get metrics(): Platform['metrics'] {

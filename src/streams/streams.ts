@@ -10,7 +10,7 @@ import { Stream, type StreamParts, type Subscriber } from './stream';
 const CHECK_EVERY_MS = 400;
 
 /** For a stream that only has listeners. */
-export const NO_PROJECTION: Projector<unknown> = {
+export const NO_PROJECTION: Omit<Projector<unknown>, 'codec'> = {
   script: streamScript(__dirname, 'announce.lua'),
   keysOf: () => [],
 };

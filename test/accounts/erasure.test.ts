@@ -238,7 +238,9 @@ test('an erasure also clears the keys that Redis kept through an outage too long
     }
     proxy.setMode('down');
     await backend.run(DELETE, { userId: id });
-    expect(await lone.sql('SELECT 1 FROM standings WHERE user_id = ? AND NOT hidden', [id])).toEqual([]);
+    expect(await lone.sql('SELECT hidden FROM latest_standings WHERE user_id = ?', [id])).toEqual(
+      Array(2).fill({ hidden: 'DAY,WEEK,MONTH,YEAR,ALL_TIME' }),
+    );
     const late = { board: 'second', scores: [{ userId: id, value: 1 }] };
     expect((await backend.refusal(SUBMIT, late)).code).toBe('CONFLICT');
     // As if a busy board had pruned them.

@@ -106,6 +106,7 @@ test('R9: a board made again starts empty, on every node, and the old one is cle
 
   await eventually(async () => {
     for (const table of [
+      'latest_standings',
       'standings',
       'score_events',
       'score_keys',

@@ -1,4 +1,4 @@
-import type { Move } from '../../src/rankings/standings/board-stream';
+import type { Move } from '../../src/rankings/standings/move';
 import { Journals, KEPT_ENTRIES, KEPT_MOVES, KEPT_MOVES_A_BOARD } from '../../src/rankings/standings/journal';
 
 const moves = (count: number) => Array<Move>(count).fill(['all', 'ann', null, null]);

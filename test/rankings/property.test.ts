@@ -50,6 +50,7 @@ const step = fc.oneof(
     }),
   },
 );
+const CALENDAR = ['DAY', 'WEEK', 'MONTH', 'YEAR', 'ALL_TIME'];
 const settings = fc.record({
   ties: fc.constantFrom('FIRST_WINS', 'SHARED'),
   timeZone: fc.constantFrom('UTC', 'America/New_York', 'Pacific/Kiritimati'),
@@ -67,20 +68,15 @@ class Trial {
     readonly board: TestBoard,
     readonly model: ModelBoard,
     readonly ids: string[],
+    readonly periods: string[],
   ) {}
 
   async check(viewer: Client, at: number, size: number) {
-    const periods = [
-      'DAY',
-      'WEEK',
-      'MONTH',
-      'YEAR',
-      'ALL_TIME',
-      ...(this.model.aggregation === 'SUM' ? ['HOT'] : []),
-    ];
     const views = [{}, { segment: 'north' }, { among: 'FOLLOWING' }];
     await Promise.all(
-      periods.flatMap((period) => views.map((view) => this.checkView(viewer, { period, at, ...view }, size))),
+      this.periods.flatMap((period) =>
+        views.map((view) => this.checkView(viewer, { period, at, ...view }, size)),
+      ),
     );
   }
 
@@ -120,7 +116,15 @@ class Trial {
   }
 }
 
-describe.each(['SUM', 'BEST', 'LATEST'])('%s', (aggregation) => {
+// Standings are stored in one way on a board with a single period, and in another if it has more.
+describe.each([
+  ['SUM', [...CALENDAR, 'HOT']],
+  ['BEST', CALENDAR],
+  ['LATEST', CALENDAR],
+  ['SUM', ['WEEK', 'HOT']],
+  ['SUM', ['HOT']],
+  ['BEST', ['WEEK']],
+])('%s over %j', (aggregation, periods) => {
   test.each(['HIGH_FIRST', 'LOW_FIRST'])(
     `%s rankings agree with brute force (SEED=${seed})`,
     async (order) => {
@@ -130,7 +134,12 @@ describe.each(['SUM', 'BEST', 'LATEST'])('%s', (aggregation) => {
         async (chosen, steps) => {
           const model = { ...chosen, aggregation, order };
           const ids = Array.from({ length: USERS }, () => randomUUID());
-          const trial = new Trial(await TestBoard.create(nodes[0]!.backend, model), model, ids);
+          const trial = new Trial(
+            await TestBoard.create(nodes[0]!.backend, { ...model, periods }),
+            model,
+            ids,
+            periods,
+          );
           await nodes[0]!.backend.run(UPSERT_USERS, { users: ids.map((id) => ({ id })) });
           const viewers = nodes.map((node) => node.as(ids[0]!));
           for (const id of ids.filter((_, index) => index % 2)) await viewers[0]!.run(FOLLOW, { id });

@@ -72,11 +72,12 @@ test('a snapshot lists what the leaderboard lists, on any kind of board', async 
     order: fc.constantFrom('HIGH_FIRST', 'LOW_FIRST'),
     ties: fc.constantFrom('FIRST_WINS', 'SHARED'),
     snapshotSize: fc.integer({ min: 1, max: 8 }),
+    periods: fc.constantFrom(['DAY'], ['DAY', 'YEAR']),
   });
   const score = fc.tuple(
     fc.constantFrom('Ann', 'ann', 'Ann ', 'a:b{c}', '小明🙂', "o'neil"),
     fc.integer({ min: -2, max: 3 }),
-    fc.record({ occurredAt: fc.constantFrom(at, '2026-06-10T13:00:00Z') }),
+    fc.record({ occurredAt: fc.constantFrom(at, '2026-06-10T13:00:00Z', '2026-06-11T13:00:00Z') }),
   );
   await fc.assert(
     fc.asyncProperty(
@@ -84,7 +85,7 @@ test('a snapshot lists what the leaderboard lists, on any kind of board', async 
       fc.array(score, { minLength: 1, maxLength: 20, size: 'max' }),
       async (input, scores) => {
         const board = `random-${count++}`;
-        await createBoard(node.backend, { id: board, periods: ['DAY'], ...input });
+        await createBoard(node.backend, { id: board, ...input });
         await submit(node.backend, board, scores);
         const live = await node.backend.run(
           `query ($board: ID!, $at: DateTime!) { leaderboard(board: $board, period: DAY, at: $at) { total entries { rank score user { id } } } }`,

@@ -67,9 +67,9 @@ export class Comparison<Change> {
   async judge(suspects: string[], since: Position): Promise<void> {
     if (suspects.length === 0) return;
     const unexcused = new Set(suspects);
-    const { name } = this.subject.stream();
+    const { name, codec } = this.subject.stream();
     const isOnChain = await this.log.replay(name, since, await this.log.head(name), ({ changes }) => {
-      for (const change of JSON.parse(changes) as Change[]) {
+      for (const change of codec.decode(changes)) {
         for (const member of this.subject.touchedBy(change)) if (member) unexcused.delete(member);
       }
     });

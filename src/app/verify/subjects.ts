@@ -4,11 +4,13 @@ import { pointOf } from '../../platform/geo/members';
 import type { Location } from '../../platform/geo/sphere';
 import { pagesById } from '../../platform/sql';
 import type { Board } from '../../rankings/boards/board';
-import { rankingName, type Ranking } from '../../rankings/ranking';
-import { BoardStreams, rankingKeys, type Move } from '../../rankings/standings/board-stream';
+import { parseRankingName, rankingName, type Ranking } from '../../rankings/ranking';
+import { BoardStreams, rankingKeys } from '../../rankings/standings/board-stream';
 import { hotWindow } from '../../rankings/standings/hot';
+import type { Move } from '../../rankings/standings/move';
 import { TIE_LENGTH } from '../../rankings/standings/place';
 import { rankingProjection } from '../../rankings/standings/ranking-projection';
+import { sourcesOf, unionOf } from '../../rankings/standings/sources';
 import { indexEntryOf, indexKeys, openStoreStream, type StoreChange } from '../../stores/store-stream';
 import { streamScript } from '../../streams/scripts';
 import type { Services } from '../services';
@@ -24,11 +26,10 @@ const STORES = streamScript(__dirname, '../../stores/search/index.lua', 'compare
 const FOLLOWING = streamScript(__dirname, 'peek-following.lua');
 
 export function rankingSubject({ platform, streams }: Services, board: Board, name: string): Subject<Move> {
-  const [, hot, key = '', segment] = /^(hot-)?([^/]*)(?:\/(.*))?$/s.exec(name)!;
-  // Every period but HOT is loaded alike, by its name alone.
-  const period = hot ? 'HOT' : 'ALL_TIME';
+  const { period, key, segment } = parseRankingName(name);
   const ranking: Ranking = { board, period, key, segment, name, startsAt: null, endsAt: null };
-  const stored = hot ? hotWindow(board, key).map((day) => rankingName('DAY', day, segment)) : [name];
+  const stored =
+    period === 'HOT' ? hotWindow(board, key).map((day) => rankingName('DAY', day, segment)) : [name];
   const boardStreams = new BoardStreams(streams, platform.keys);
   return {
     kind: 'ranking',
@@ -42,10 +43,12 @@ export function rankingSubject({ platform, streams }: Services, board: Board, na
         args: [TIE_LENGTH],
         pages: () => rankingProjection(platform, boardStreams.of(board), ranking).pages(),
         async existing(userIds) {
-          const rows = await platform.database.query<{ id: string }>(
-            'SELECT user_id AS id FROM standings WHERE board = ? AND ranking IN (?) AND user_id IN (?) AND NOT hidden',
-            [board.serial, stored, userIds],
+          const { text, parameters } = unionOf(
+            sourcesOf(board, stored),
+            (from) => `SELECT user_id AS id FROM ${from} WHERE user_id IN (?) AND NOT hidden`,
+            userIds,
           );
+          const rows = await platform.database.query<{ id: string }>(text, parameters);
           return rows.map(({ id }) => id);
         },
       }),

@@ -44,7 +44,7 @@ export async function purgeBoard(platform: Platform, serial: number, signal: Abo
   await drain('rankings', 'name', (name) => [name]);
   await redis.command((client) => client.unlink(keys.of(boardStreamName(serial), 'head')));
 
-  for (const table of ['standings', 'score_keys', 'score_events', 'hot_days']) {
+  for (const table of ['latest_standings', 'standings', 'score_keys', 'score_events', 'hot_days']) {
     do signal.throwIfAborted();
     while (
       (await database.execute(`DELETE FROM ${table} WHERE board = ? LIMIT ?`, [serial, ROWS_PER_STATEMENT])) >

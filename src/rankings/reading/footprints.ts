@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../../platform/clock';
 import type { Ranking } from '../ranking';
-import { stretchOf, type BoardStream, type BoardStreams, type Stretch } from '../standings/board-stream';
+import type { BoardStream, BoardStreams } from '../standings/board-stream';
 import type { Journal, Journals } from '../standings/journal';
+import { stretchOf, type Stretch } from '../standings/move';
 
 const MAX_BOARDS = 1000;
 const IDLE_MS = 10 * SECOND;

@@ -1,6 +1,6 @@
 import { chunksOf } from '../../platform/collections';
 import type { Ranking } from '../ranking';
-import type { Stretch } from '../standings/board-stream';
+import type { Stretch } from '../standings/move';
 import { comparePlaces, flip, TIE_LENGTH, type Place } from '../standings/place';
 import type { Footprint } from './footprints';
 import type { Query, Reader } from './reader';

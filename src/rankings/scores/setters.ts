@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/sql';
 import type { Ranking } from '../ranking';
+import { sourcesOf, unionOf } from '../standings/sources';
 import { settingEventFirst } from '../standings/standing';
 import { HAS_SEGMENT, selectEvents, type ScoreEvent } from './score-event';
 
@@ -28,10 +29,16 @@ export async function surveySetters(sql: Sql, event: ScoreEvent, rankings: Ranki
     'SELECT MAX(number) AS number FROM score_events WHERE board = ?',
     [board.serial],
   );
-  const rows = await sql.query<{ ranking: string }>(
-    'SELECT ranking FROM standings WHERE board = ? AND ranking IN (?) AND user_id = ? AND event = ?',
-    [board.serial, rankings.map(({ name }) => name), userId, number],
+  const { text, parameters } = unionOf(
+    sourcesOf(
+      board,
+      rankings.map(({ name }) => name),
+    ),
+    (from) => `SELECT ranking FROM ${from} WHERE user_id = ? AND event = ?`,
+    userId,
+    number,
   );
+  const rows = await sql.query<{ ranking: string }>(text, parameters);
   const affected = rankings.filter(({ name }) => rows.some(({ ranking }) => ranking === name));
   return { setters: await search(sql, event, affected, ['TRUE']), lastNumber: last?.number ?? 0 };
 }

@@ -3,6 +3,7 @@ import { groupBy } from '../../platform/collections';
 import type { Database } from '../../platform/database';
 import type { Board } from '../boards/board';
 import { boardStreamName } from '../standings/board-stream';
+import { sourcesOf, unionOf } from '../standings/sources';
 
 const READ_LIMIT_MS = 10 * MINUTE;
 /** Small rankings are read together until they hold this many standings. */
@@ -25,10 +26,13 @@ export interface Result {
 
 /** How many of these rankings, from the first on, one read should take. `names` are in MySQL's order. */
 export async function countForOneRead(database: Database, board: Board, names: string[]): Promise<number> {
+  const { text, parameters } = unionOf(
+    sourcesOf(board, names),
+    (from) => `SELECT ranking FROM ${from} ORDER BY name_order LIMIT ${STANDINGS_PER_READ + 1}`,
+  );
   const [overflowing] = await database.query<{ ranking: string }>(
-    `SELECT ranking FROM standings FORCE INDEX (PRIMARY) WHERE board = ? AND ranking IN (?)
-     ORDER BY ranking LIMIT 1 OFFSET ?`,
-    [board.serial, names, STANDINGS_PER_READ],
+    `${text} ORDER BY ranking LIMIT 1 OFFSET ${STANDINGS_PER_READ}`,
+    parameters,
   );
   return overflowing ? Math.max(names.indexOf(overflowing.ranking), 1) : names.length;
 }
@@ -48,16 +52,21 @@ export async function readResults(
   ]);
 
   const isSingle = names.length === 1;
-  const listed = 'FROM standings FORCE INDEX (PRIMARY) WHERE board = ? AND ranking IN (?) AND NOT hidden';
+  const sources = sourcesOf(board, names);
   const order = `ORDER BY score ${board.order === 'HIGH_FIRST' ? 'DESC' : 'ASC'}, reached_at, event`;
+  const counts = unionOf(sources, (from) => `SELECT COUNT(*) AS count FROM ${from} WHERE NOT hidden`);
+  const best = unionOf(
+    sources,
+    (from) => `SELECT ranking, user_id, score, reached_at, event FROM ${from} WHERE NOT hidden
+      ${isSingle ? `${order} LIMIT ${board.snapshotSize}` : ''}`,
+  );
   const rows = await database.use(
     (sql) =>
       sql.query<Finisher & { total: number }>(
-        `SELECT ranking, user_id AS userId, score, name_seed AS nameSeed, (SELECT COUNT(*) ${listed}) AS total
-         FROM (SELECT ranking, user_id, score, reached_at, event ${listed}
-               ${isSingle ? `${order} LIMIT ${board.snapshotSize}` : ''}) best
-         LEFT JOIN users ON users.id = user_id ${order}`,
-        [board.serial, names, board.serial, names],
+        `SELECT ranking, user_id AS userId, score, name_seed AS nameSeed,
+           (SELECT SUM(count) FROM (${counts.text}) counts) AS total
+         FROM (${best.text}) best LEFT JOIN users ON users.id = user_id ${order}`,
+        [...counts.parameters, ...best.parameters],
       ),
     { timeLimitMs: READ_LIMIT_MS },
   );

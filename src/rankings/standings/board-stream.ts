@@ -3,22 +3,9 @@ import type { Transaction } from '../../streams/committer';
 import { streamScript } from '../../streams/scripts';
 import type { Stream } from '../../streams/stream';
 import type { Streams } from '../../streams/streams';
-import type { Place } from './place';
+import { MOVE_CODEC, type Move } from './move';
 
 const PROJECT = streamScript(__dirname, 'ranking.lua', 'project.lua');
-
-/** A user's change of place in one ranking; null is unlisted. Redis needs `to`, and watchers need both. */
-export type Move = [ranking: string, userId: string, to: Place | null, from: Place | null];
-
-/** A range of keys, ends included. A move changes entries or ranks only in stretches that it touches. */
-export type Stretch = [low: number, high: number];
-
-/** Being unlisted is like being last. */
-export function stretchOf([, , to, from]: Move): Stretch {
-  const a = to?.[0] ?? Infinity;
-  const b = from?.[0] ?? Infinity;
-  return a < b ? [a, b] : [b, a];
-}
 
 export type BoardStream = Stream<Move>;
 export type BoardTransaction = Transaction<Move>;
@@ -42,6 +29,7 @@ export class BoardStreams {
   of({ serial }: { serial: number }): BoardStream {
     return this.streams.open<Move>(boardStreamName(serial), {
       script: PROJECT,
+      codec: MOVE_CODEC,
       keysOf: (moves) =>
         [...new Set(moves.map(([name]) => name))].flatMap((name) => rankingKeys(this.keys, serial, name)),
     });

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Move } from './board-stream';
+import type { Move } from './move';
 
 /** A second or so of a busy board. */
 export const KEPT_ENTRIES = 512;

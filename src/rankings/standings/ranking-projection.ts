@@ -8,6 +8,7 @@ import { rankingName, type Ranking } from '../ranking';
 import { rankingKeys, type BoardStream } from './board-stream';
 import { hotPlace, hotWindow, openHotDay, selectOpenHotDays } from './hot';
 import { placeOf, type Place } from './place';
+import { sourcesOf, unionOf, type Fragment } from './sources';
 import { STANDING_COLUMNS, toStanding, type Standing, type StandingRow } from './standing';
 
 const LOAD = streamScript(__dirname, 'ranking.lua', 'load.lua');
@@ -45,26 +46,26 @@ async function* pagesOf(
   names: string[],
   toPlace: (standings: (Standing | undefined)[]) => Place | null,
 ): AsyncGenerator<Row[]> {
-  const limit = Math.ceil(ROWS_PER_PAGE / names.length);
-  const statement = names
-    .map(
-      (_, part) => `(SELECT ${part} AS part, ${STANDING_COLUMNS} FROM standings FORCE INDEX (PRIMARY)
-        WHERE board = ? AND ranking = ? AND user_id > ? ORDER BY user_id LIMIT ${limit})`,
-    )
-    .join(' UNION ALL ');
+  const sources = names.flatMap((name, ranking) =>
+    sourcesOf(board, [name]).map((source) => ({ ...source, ranking })),
+  );
+  const limit = Math.ceil(ROWS_PER_PAGE / sources.length);
+  const select = (from: string, part: number): string =>
+    `SELECT ${part} AS part, ${STANDING_COLUMNS} FROM ${from} WHERE user_id > ? ORDER BY user_id LIMIT ${limit}`;
 
   for (let after: string | undefined = ''; after !== undefined;) {
+    const { text, parameters }: Fragment = unionOf(sources, select, after);
     const rows: (StandingRow & { part: number })[] = await sql.query(
-      `${statement}${names.length > 1 ? ' ORDER BY userId' : ''}`,
-      names.flatMap((name) => [board.serial, name, after]),
+      `${text}${sources.length > 1 ? ' ORDER BY userId' : ''}`,
+      parameters,
     );
-    // Once one ranking's share of the rows has run out, later users may lack a standing that they have.
+    // Once one source's share of the rows has run out, later users may lack a standing that they have.
     after = undefined;
-    const counts = names.map(() => 0);
+    const counts = sources.map(() => 0);
     const byUser = new Map<string, (Standing | undefined)[]>();
     for (const row of rows) {
       if (after !== undefined && row.userId !== after) break;
-      getOrAdd(byUser, row.userId, () => [])[row.part] = toStanding(row);
+      getOrAdd(byUser, row.userId, () => [])[sources[row.part]!.ranking] = toStanding(row);
       if (++counts[row.part]! === limit) after = row.userId;
     }
 

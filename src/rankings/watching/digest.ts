@@ -1,7 +1,7 @@
 import { isLink, type PeopleChange } from '../../people/people-stream';
 import { groupBy } from '../../platform/collections';
 import { partitionPoint } from '../../platform/sorted';
-import { stretchOf, type Move } from '../standings/board-stream';
+import { stretchOf, type Move } from '../standings/move';
 
 export type BoardNews = { moves: Move[] } | { people: PeopleChange[] };
 

@@ -1,7 +1,7 @@
 import type { Urgency, Watch } from '../../live/watcher';
 import { turnOf } from '../ranking';
 import type { Leaderboard } from '../reading/leaderboards';
-import type { Stretch } from '../standings/board-stream';
+import type { Stretch } from '../standings/move';
 import type { Digest } from './digest';
 
 interface PageState {
