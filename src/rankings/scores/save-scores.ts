@@ -51,14 +51,16 @@ export async function saveScores(
   const usedKeys = await selectUsedKeys(sql, board, scores);
   const fresh = scores.filter(({ userId, key }) => !key || !usedKeys.has(compoundKey(userId, key.text)));
   const sheet = new Sheet(transaction, board);
-  const targets = fresh.flatMap(({ userId, rankings }) =>
-    rankings.map((ranking) => ({ ranking, cell: sheet.cell(ranking.name, userId) })),
-  );
+  for (const { userId, rankings } of fresh) for (const { name } of rankings) sheet.cell(name, userId);
   await sheet.load();
 
   // Only a first standing in a ranking, or a hidden one, needs to know more than the sheet does.
-  const firsts = targets.filter(({ cell }) => !cell.before || cell.before.hidden);
-  const newcomers = await lockUsers(sql, [...new Set(firsts.map(({ cell }) => cell.userId))]);
+  const firsts: { ranking: Ranking; userId: string }[] = [];
+  for (const { userId, rankings } of fresh) {
+    for (const ranking of rankings)
+      if (sheet.cell(ranking.name, userId).before?.hidden !== false) firsts.push({ ranking, userId });
+  }
+  const newcomers = await lockUsers(sql, [...new Set(firsts.map(({ userId }) => userId))]);
   const registry = await Registry.read(
     sql,
     board,

@@ -1,3 +1,4 @@
+import type { Period } from '../../graphql/period';
 import type { Board } from '../boards/board';
 import { storedPeriodsOf, type StoredPeriod } from '../ranking';
 import type { Standing } from './standing';
@@ -17,7 +18,7 @@ export interface LatestRow {
   userId: string;
   /** Empty for the rankings of everyone. */
   segment: string;
-  slots: Partial<Record<StoredPeriod, Slot>>;
+  slots: Partial<Record<Period, Slot>>;
 }
 
 export type LatestRecord = Record<'userId' | 'segment' | 'hidden' | 'zero', string> & Record<string, unknown>;

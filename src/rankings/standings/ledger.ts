@@ -2,7 +2,15 @@ import { chunksOf, compoundKey, getOrAdd, groupBy } from '../../platform/collect
 import type { Session } from '../../platform/session';
 import type { Board } from '../boards/board';
 import { rankingName, type NameParts, type StoredPeriod } from '../ranking';
-import { slotsOf, toSlots, toValues, valueColumns, type LatestRecord, type LatestRow } from './latest';
+import {
+  slotsOf,
+  toSlots,
+  toValues,
+  valueColumns,
+  type LatestRecord,
+  type LatestRow,
+  type Slot,
+} from './latest';
 import { STANDING_COLUMNS, toStanding, type Standing, type StandingRow } from './standing';
 
 /** Well below the size at which an optimizer gives up on ranges and scans the board. */
@@ -13,6 +21,8 @@ export interface Cell {
   readonly ranking: string;
   readonly parts: NameParts;
   readonly userId: string;
+  /** Undefined on a board without slots. */
+  readonly row: LatestRow | undefined;
   before?: Standing;
   now?: Standing;
 }
@@ -22,6 +32,8 @@ type Entry = Pick<Cell, 'ranking' | 'userId' | 'now'>;
 /** Reads and writes one transaction's cells, each in the table where it belongs: see latest.ts. */
 export class Ledger {
   private readonly periods: StoredPeriod[];
+  private readonly columns: string;
+  private readonly rows: LatestRow[] = [];
   private readonly rowsBySegment = new Map<string, Map<string, LatestRow>>();
 
   constructor(
@@ -29,87 +41,84 @@ export class Ledger {
     private readonly board: Board,
   ) {
     this.periods = slotsOf(board);
+    this.columns = valueColumns(this.periods);
   }
 
-  /** These users' latest standings come with the next round trip. */
-  askForRows(cells: Cell[]): void {
-    const { periods } = this;
-    if (periods.length === 0) return;
-    const rows = new Set(cells.map(({ parts, userId }) => this.rowOf(parts.segment, userId)));
-    for (const { where, parameters } of this.conditions('segment', [...rows])) {
+  /** It is blank until it has been read. */
+  rowOf(userId: string, segment = ''): LatestRow | undefined {
+    if (this.periods.length === 0) return undefined;
+    let byUser = this.rowsBySegment.get(segment);
+    if (!byUser) this.rowsBySegment.set(segment, (byUser = new Map()));
+    let row = byUser.get(userId);
+    if (!row) {
+      byUser.set(userId, (row = { userId, segment, slots: {} }));
+      this.rows.push(row);
+    }
+    return row;
+  }
+
+  /** The rows named so far are read with the next round trip. */
+  askForRows(): void {
+    for (const { where, parameters } of this.conditions('segment', this.rows)) {
       this.sql.deferQuery<LatestRecord>(
-        `SELECT user_id AS userId, segment, ${valueColumns(periods)}
-         FROM latest_standings FORCE INDEX (PRIMARY) WHERE ${where}`,
+        `SELECT user_id AS userId, segment, ${this.columns} FROM latest_standings FORCE INDEX (PRIMARY) WHERE ${where}`,
         parameters,
         (records) => {
           for (const record of records)
-            this.rowOf(record.segment, record.userId).slots = toSlots(record, periods);
+            this.rowOf(record.userId, record.segment)!.slots = toSlots(record, this.periods);
         },
       );
     }
   }
 
-  /** Fills in cells whose users and segments have been through `askForRows`. */
+  /** Fills in cells whose rows have been asked for. */
   async read(cells: Cell[]): Promise<void> {
-    if (this.periods.length === 0) return this.readEarlier(cells);
-    await this.sql.flush();
+    if (this.rows.length > 0) await this.sql.flush();
     const earlier: Cell[] = [];
     for (const cell of cells) {
-      const { period, key, segment } = cell.parts;
-      const slot = this.rowOf(segment, cell.userId).slots[period as StoredPeriod];
-      if (slot?.key === key) cell.before = cell.now = slot.standing;
-      else if (slot && key < slot.key) earlier.push(cell);
+      const slot = slotOf(cell);
+      if (isEarlier(cell)) earlier.push(cell);
+      else if (slot?.key === cell.parts.key) cell.before = cell.now = slot.standing;
     }
     await this.readEarlier(earlier);
   }
 
   write(cells: Cell[]): void {
     const { board, periods } = this;
-    if (periods.length === 0) return this.writeEarlier(cells);
-
     const rows = new Set<LatestRow>();
-    // A standing that is pushed out of its slot may be among the cells too, and then the cell is the newer.
+    // A cell may come after its standing was pushed out of its slot, and then replaces that entry.
     const earlier = new Map<string, Entry>();
     for (const cell of cells) {
-      const { ranking, userId, now } = cell;
-      const { key, segment } = cell.parts;
-      const period = cell.parts.period as StoredPeriod;
-      const row = this.rowOf(segment, userId);
-      const slot = row.slots[period];
-      if (slot && key < slot.key) {
+      const { ranking, parts, userId, row, now } = cell;
+      if (!row || isEarlier(cell)) {
         earlier.set(compoundKey(ranking, userId), cell);
         continue;
       }
-      if (slot?.standing && key > slot.key) {
-        const name = rankingName(period, slot.key, segment);
+      const slot = slotOf(cell);
+      if (slot?.standing && slot.key !== parts.key) {
+        const name = rankingName(parts.period, slot.key, parts.segment);
         earlier.set(compoundKey(name, userId), { ranking: name, userId, now: slot.standing });
       }
-      row.slots[period] = { key, standing: now };
+      row.slots[parts.period] = { key: parts.key, standing: now };
       rows.add(row);
     }
 
     for (const chunk of chunksOf([...rows], ROWS_PER_STATEMENT)) {
-      this.sql.defer(
-        `REPLACE INTO latest_standings (board, user_id, segment, ${valueColumns(periods)}) VALUES ?`,
-        [chunk.map((row) => toValues(board, row, periods))],
-      );
+      this.sql.defer(`REPLACE INTO latest_standings (board, user_id, segment, ${this.columns}) VALUES ?`, [
+        chunk.map((row) => toValues(board, row, periods)),
+      ]);
     }
     this.writeEarlier([...earlier.values()]);
   }
 
-  private rowOf(segment = '', userId: string): LatestRow {
-    const rows = getOrAdd(this.rowsBySegment, segment, () => new Map<string, LatestRow>());
-    return getOrAdd(rows, userId, () => ({ userId, segment, slots: {} }));
-  }
-
   private async readEarlier(cells: Cell[]): Promise<void> {
-    for (const { where, parameters, find } of this.conditions('ranking', cells)) {
+    for (const { where, parameters, byValue } of this.conditions('ranking', cells)) {
       const rows = await this.sql.query<StandingRow & { ranking: string }>(
         `SELECT ranking, ${STANDING_COLUMNS} FROM standings FORCE INDEX (PRIMARY) WHERE ${where}`,
         parameters,
       );
       for (const row of rows) {
-        const cell = find(row.ranking, row.userId);
+        const cell = byValue.get(row.ranking)!.get(row.userId)!;
         cell.before = cell.now = toStanding(row);
       }
     }
@@ -148,7 +157,7 @@ export class Ledger {
   private conditions<Column extends string, Row extends Record<Column | 'userId', string>>(
     column: Column,
     rows: Row[],
-  ): { where: string; parameters: unknown[]; find: (value: string, userId: string) => Row }[] {
+  ): { where: string; parameters: unknown[]; byValue: Map<string, Map<string, Row>> }[] {
     return chunksOf(rows, ROWS_PER_STATEMENT).map((chunk) => {
       const byValue = new Map<string, Map<string, Row>>();
       for (const row of chunk)
@@ -162,8 +171,17 @@ export class Ledger {
           this.board.serial,
           ...groups.flatMap((group) => [group.map(({ value }) => value), group[0]!.userIds]),
         ],
-        find: (value, userId) => byValue.get(value)!.get(userId)!,
+        byValue,
       };
     });
   }
+}
+
+function slotOf({ row, parts }: Cell): Slot | undefined {
+  return row?.slots[parts.period];
+}
+
+/** Whether the cell belongs in `standings`. */
+function isEarlier(cell: Cell): boolean {
+  return !cell.row || cell.parts.key < (slotOf(cell)?.key ?? '');
 }

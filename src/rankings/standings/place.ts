@@ -15,20 +15,25 @@ const ZERO = ' '.charCodeAt(0);
 const EPOCH = Date.UTC(1000, 0, 1);
 export const TIE_LENGTH = 2 * DIGITS;
 
-export function placeAt(
-  board: Board,
-  score: number,
-  { reachedAt, event }: Pick<Standing, 'reachedAt' | 'event'>,
-): Place {
-  const codes = Array<number>(TIE_LENGTH);
-  encode(reachedAt - EPOCH, codes, 0);
-  encode(event, codes, DIGITS);
-  return [flip(board, score), String.fromCharCode(...codes)];
+type Setter = Pick<Standing, 'reachedAt' | 'event'>;
+
+export function placeAt(board: Board, score: number, setter: Setter): Place {
+  return [flip(board, score), tieOf(setter)];
 }
 
-/** Null for a standing that is not listed. */
-export function placeOf(board: Board, standing: Standing | undefined): Place | null {
-  return standing && !standing.hidden ? placeAt(board, standing.score / scaleOf(board), standing) : null;
+/** Null for a standing that is not listed. `ties` keeps each event's tie, since one often sets many standings. */
+export function placeOf(
+  board: Board,
+  standing: Standing | undefined,
+  ties?: Map<number, string>,
+): Place | null {
+  if (!standing || standing.hidden) return null;
+  let tie = ties?.get(standing.event);
+  if (tie === undefined) {
+    tie = tieOf(standing);
+    ties?.set(standing.event, tie);
+  }
+  return [flip(board, standing.score / scaleOf(board)), tie];
 }
 
 export function comparePlaces(a: Place, b: Place): number {
@@ -46,6 +51,13 @@ export function reachedAtOf([, tie]: Place): number {
 
 export function eventOf([, tie]: Place): number {
   return decode(tie, DIGITS);
+}
+
+function tieOf({ reachedAt, event }: Setter): string {
+  const codes = Array<number>(TIE_LENGTH);
+  encode(reachedAt - EPOCH, codes, 0);
+  encode(event, codes, DIGITS);
+  return String.fromCharCode(...codes);
 }
 
 function encode(value: number, codes: number[], start: number): void {

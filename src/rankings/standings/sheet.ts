@@ -32,20 +32,22 @@ export class Sheet {
   }
 
   cell(ranking: string, userId: string): Cell {
-    const { parts, cells } = getOrAdd(this.byRanking, ranking, () => ({
-      parts: parseRankingName(ranking),
-      cells: new Map<string, Cell>(),
-    }));
-    return getOrAdd(cells, userId, () => {
-      const cell: Cell = { ranking, parts, userId, before: undefined, now: undefined };
+    let column = this.byRanking.get(ranking);
+    if (!column)
+      this.byRanking.set(ranking, (column = { parts: parseRankingName(ranking), cells: new Map() }));
+    let cell = column.cells.get(userId);
+    if (!cell) {
+      const { parts } = column;
+      const row = this.ledger.rowOf(userId, parts.segment);
+      column.cells.set(userId, (cell = { ranking, parts, userId, row, before: undefined, now: undefined }));
       this.cells.push(cell);
-      return cell;
-    });
+    }
+    return cell;
   }
 
   async load(): Promise<void> {
     // HOT adds only other days of the same users and segments.
-    this.ledger.askForRows(this.cells);
+    this.ledger.askForRows();
     if (this.board.periods.includes('HOT')) this.hotCells = await this.findHotCells();
     await this.ledger.read(this.cells);
   }
@@ -55,7 +57,9 @@ export class Sheet {
     const changed = this.cells.filter(({ before, now }) => before !== now);
     this.ledger.write(changed);
 
-    for (const cell of changed) this.emit(cell, placeOf(board, cell.now), placeOf(board, cell.before));
+    const ties = new Map<number, string>();
+    for (const cell of changed)
+      this.emit(cell, placeOf(board, cell.now, ties), placeOf(board, cell.before, ties));
     for (const cell of this.hotCells) {
       this.emit(
         cell,
