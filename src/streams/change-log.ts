@@ -94,7 +94,14 @@ export class ChangeLog {
   append(sql: Session, stream: string, entries: Entry[], counter: number): void {
     const { sequence, tag } = entries.at(-1)!;
     sql.defer('INSERT INTO stream_log (stream, sequence, tag, previous_tag, changes) VALUES ?', [
-      entries.map((entry) => [stream, entry.sequence, entry.tag, entry.previousTag, entry.changes]),
+      // As bytes, since escaping each of JSON's quotes costs the driver four times as much.
+      entries.map((entry) => [
+        stream,
+        entry.sequence,
+        entry.tag,
+        entry.previousTag,
+        Buffer.from(entry.changes),
+      ]),
     ]);
     sql.defer('UPDATE streams SET sequence = ?, tag = ?, counter = ? WHERE name = ?', [
       sequence,
