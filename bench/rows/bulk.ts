@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { noonDaysAgo, ONE_PERIOD, STILL, type Board } from '../data/boards';
+import { FIVE_PERIODS, noonDaysAgo, ONE_PERIOD, STILL, type Board, type Period } from '../data/boards';
 import { seededScore, SOCIALITE, userId } from '../data/people';
 import { inBatches, paceFor, whilePacing } from '../measure/loops';
 import { percentile, secondsTaken, type Run } from '../measure/sample';
@@ -16,6 +16,10 @@ function writerTo({ client, people }: Server, board: Board): () => Promise<unkno
   const query =
     'mutation ($board: ID!, $value: Float!) { submitScore(board: $board, score: { value: $value }) { duplicate } }';
   return () => client.ask({ ...write(people.randomCaller(), board), query });
+}
+
+function periodsOf({ periods }: Pick<Board, 'periods'>): string {
+  return periods.length === 1 ? 'one period' : 'five periods';
 }
 
 function recordWrites(trial: Trial, when: string, { count, seconds, latencies }: Run): void {
@@ -52,34 +56,32 @@ export const entrySize: Row = {
   },
 };
 
-export const load: Row = {
-  id: 'load',
-  title: 'Loading a large ranking into Redis, under 1,000 writes/s',
+const load = (id: string, board: Board): Row => ({
+  id,
+  title: `Loading a large ranking into Redis, under 1,000 writes/s, ${periodsOf(board)}`,
   async run(trial) {
     const server = await trial.lab.rankwire('large');
-    await needBoard(server, ONE_PERIOD);
+    await needBoard(server, board);
     await withEmptyRedis(server, async () => {
-      const send = writerTo(server, ONE_PERIOD);
+      const send = writerTo(server, board);
       const [writes, seconds] = await trial.profiled([server], () =>
-        whilePacing(WRITES_PER_SECOND, send, () =>
-          secondsTaken(() => needLoaded(server, ONE_PERIOD, 'WEEK')),
-        ),
+        whilePacing(WRITES_PER_SECOND, send, () => secondsTaken(() => needLoaded(server, board, 'WEEK'))),
       );
-      await checkFirstPage(server, ONE_PERIOD);
+      await checkFirstPage(server, board);
       trial.figure('Time', seconds, 's', { atMost: 15 });
       recordWrites(trial, 'meanwhile', writes);
     });
   },
-};
+});
 
-export const snapshot: Row = {
-  id: 'snapshot',
-  title: 'A snapshot of a large ranking, under 1,000 writes/s',
+const snapshot = (id: string, periods: Period[]): Row => ({
+  id,
+  title: `A snapshot of a large ranking, under 1,000 writes/s, ${periodsOf({ periods })}`,
   async run(trial) {
     const server = await trial.lab.rankwire('large');
     const { people, client } = server;
     // A period has one snapshot, so each run needs a board of its own.
-    const board: Board = { id: `past-${Date.now()}`, periods: ['DAY'] };
+    const board: Board = { id: `past-${Date.now()}`, periods };
     const at = noonDaysAgo(2);
     await needEveryone(server);
     await step('rankwire: seeding an ended day', async () => {
@@ -112,4 +114,8 @@ export const snapshot: Row = {
     recordWrites(trial, 'before', before);
     recordWrites(trial, 'meanwhile', writes);
   },
-};
+});
+
+// A board with several periods stores its standings in another way than a board with one.
+export const LOADS = [load('load', ONE_PERIOD), load('load-five', FIVE_PERIODS)];
+export const SNAPSHOTS = [snapshot('snapshot', ['DAY']), snapshot('snapshot-five', FIVE_PERIODS.periods)];

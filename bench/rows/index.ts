@@ -1,5 +1,5 @@
 import type { Row } from '../trial';
-import { entrySize, load, snapshot } from './bulk';
+import { entrySize, LOADS, SNAPSHOTS } from './bulk';
 import { couriers } from './couriers';
 import { fanOut } from './fan-out';
 import { fields } from './fields';
@@ -17,7 +17,7 @@ export const GROUPS: Record<string, Row[]> = {
   live: [fanOut, rankWatchers, couriers, idleSockets],
   periods: [hotPage, writeSix],
   scale: SCALE,
-  bulk: [entrySize, load, snapshot, importScores],
+  bulk: [entrySize, ...LOADS, ...SNAPSHOTS, importScores],
   limits: [greedy],
   fields: [fields],
 };

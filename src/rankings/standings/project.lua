@@ -5,29 +5,33 @@ local function callWith(command, key, items)
   if #items > 0 then redis.call(command, key, unpack(items)) end
 end
 
--- `users` all moved in this ranking. `places` and `ties` are the arguments of ZADD and HSET for those who are
--- listed, and `newTies` has each user's tie or else false.
+-- `ranking` has the users who are `listed`, with the arguments of ZADD (`places`) and HSET (`ties`) for them,
+-- and those who are `unlisted`.
 local function apply(keys, ranking, generation)
-  local users, newTies = ranking.users, ranking.newTies
+  local users, ties, unlisted = ranking.listed, ranking.ties, ranking.unlisted
   local state = stateOf(keys, measure, generation)
   if not state then
-    -- An unlisted user may be being erased, and must not linger in the remains of an earlier load.
-    if #ranking.ties < 2 * #users then redis.call('UNLINK', unpack(keys)) end
+    -- The user may be being erased, and must not linger in the remains of an earlier load.
+    if #unlisted > 0 then redis.call('UNLINK', unpack(keys)) end
     return
   end
 
-  local oldMembers, unlisted, isResized = {}, {}, false
+  local isResized = #unlisted > 0
+  for _, user in ipairs(unlisted) do
+    users[#users + 1] = user
+    bury(keys, state, user)
+  end
+  local oldMembers, count = {}, 0
   for i, oldTie in ipairs(redis.call('HMGET', keys[TIES], unpack(users))) do
-    local user, tie = users[i], newTies[i]
-    if not tie then
-      unlisted[#unlisted + 1] = user
-      bury(keys, state, user)
+    if not oldTie then
+      isResized = true
+    elseif oldTie ~= ties[2 * i] then
+      count = count + 1
+      oldMembers[count] = oldTie .. users[i]
     end
-    if oldTie and oldTie ~= tie then oldMembers[#oldMembers + 1] = oldTie .. user end
-    isResized = isResized or not (oldTie and tie)
   end
   callWith('ZADD', keys[PLACES], ranking.places)
-  callWith('HSET', keys[TIES], ranking.ties)
+  callWith('HSET', keys[TIES], ties)
   -- Last, since a key that was empty for a moment would lose its time to live.
   callWith('ZREM', keys[PLACES], oldMembers)
   callWith('HDEL', keys[TIES], unlisted)
@@ -37,20 +41,22 @@ end
 return project(function(runs, generation)
   local rankings, byName = {}, {}
   for _, run in ipairs(runs) do
-    local user, tie = run[1], run[2] ~= cjson.null and run[2]
-    local member = tie and tie .. user
+    local user, tie = run[1], run[2]
+    local member = tie ~= cjson.null and tie .. user
     for at = 4, #run, 3 do
       local ranking = byName[run[at]]
       if not ranking then
-        ranking = { users = {}, newTies = {}, places = {}, ties = {} }
+        ranking = { count = 0, listed = {}, places = {}, ties = {}, unlisted = {} }
         byName[run[at]], rankings[#rankings + 1] = ranking, ranking
       end
-      local count = #ranking.users + 1
-      ranking.users[count], ranking.newTies[count] = user, tie
-      if tie then
-        local places, ties = ranking.places, ranking.ties
-        local last = #ties
-        places[last + 1], places[last + 2], ties[last + 1], ties[last + 2] = run[at + 1], member, user, tie
+      if member then
+        local count, places, ties = ranking.count + 1, ranking.places, ranking.ties
+        local last = 2 * count
+        ranking.count, ranking.listed[count] = count, user
+        places[last - 1], ties[last - 1] = run[at + 1], user
+        places[last], ties[last] = member, tie
+      else
+        ranking.unlisted[#ranking.unlisted + 1] = user
       end
     end
   end
