@@ -5,11 +5,19 @@ import { StreamGone } from '../streams/change-log';
 import type { Board } from './boards/board';
 import type { Boards } from './boards/boards';
 import type { BoardStreams } from './standings/board-stream';
+import { IS_EMPTIED } from './standings/latest';
 import { listersOf, type Lister } from './standings/listers';
 import { Sheet } from './standings/sheet';
 import type { Standing } from './standings/standing';
 
 const ROWS_PER_STATEMENT = 2000;
+
+/** What is left of a user on a board once their standings are gone, in the order of deletion. */
+const LEFTOVERS = [
+  ['latest_standings', IS_EMPTIED],
+  ['score_keys', 'TRUE'],
+  ['score_events', 'TRUE'],
+] as const;
 
 type Rewrite = (standing: Standing) => Standing | undefined;
 
@@ -47,8 +55,8 @@ export class Moderation {
         return (standing) => (row!.erasing ? undefined : standing);
       });
       await this.streams.of(board).forget(userId);
-      for (const table of ['latest_standings', 'score_keys', 'score_events']) {
-        const statement = `DELETE FROM ${table} WHERE board = ? AND user_id = ? AND ${IS_ERASING} LIMIT ?`;
+      for (const [table, condition] of LEFTOVERS) {
+        const statement = `DELETE FROM ${table} WHERE board = ? AND user_id = ? AND ${condition} AND ${IS_ERASING} LIMIT ?`;
         const parameters = [board.serial, userId, userId, ROWS_PER_STATEMENT];
         while ((await this.database.execute(statement, parameters)) > 0);
       }

@@ -93,16 +93,13 @@ export class ChangeLog {
 
   append(sql: Session, stream: string, entries: Entry[], counter: number): void {
     const { sequence, tag } = entries.at(-1)!;
-    sql.defer('INSERT INTO stream_log (stream, sequence, tag, previous_tag, changes) VALUES ?', [
-      // As bytes, since escaping each of JSON's quotes costs the driver four times as much.
-      entries.map((entry) => [
-        stream,
-        entry.sequence,
-        entry.tag,
-        entry.previousTag,
-        Buffer.from(entry.changes),
-      ]),
-    ]);
+    // A statement each, since together they can outgrow a packet. The changes go as bytes, because escaping
+    // each of JSON's quotes costs the driver more.
+    for (const entry of entries) {
+      sql.defer('INSERT INTO stream_log (stream, sequence, tag, previous_tag, changes) VALUES (?)', [
+        [stream, entry.sequence, entry.tag, entry.previousTag, Buffer.from(entry.changes)],
+      ]);
+    }
     sql.defer('UPDATE streams SET sequence = ?, tag = ?, counter = ? WHERE name = ?', [
       sequence,
       tag,
@@ -153,7 +150,10 @@ export class ChangeLog {
     return reached.tag === to.tag;
   }
 
-  /** Blanks the entries that name `id`. Their tags stay, as proof that they were committed. */
+  /**
+   * Blanks the entries that name `id`, and any with the same text in another role: whoever still needs one starts
+   * afresh. Their tags stay, as proof that they were committed.
+   */
   async forget(stream: string, id: string): Promise<void> {
     await this.database.execute(
       'UPDATE stream_log SET changes = NULL WHERE stream = ? AND LOCATE(?, changes) > 0',

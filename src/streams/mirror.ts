@@ -15,7 +15,7 @@ export interface Projector<Change> {
   script: Script;
   /** The keys that these changes touch, which the script finds from KEYS[2] on. */
   keysOf(changes: Change[]): string[];
-  /** Unless an entry lists its changes as they are. */
+  /** How the changes are written in a log entry, if not as a plain JSON list. */
   codec?: Codec<Change>;
 }
 

@@ -153,6 +153,24 @@ describe('MySQL', () => {
     ).toEqual([]);
   });
 
+  test('the largest batch fits the smallest packet that a server is allowed, 16 MiB', async () => {
+    const board = await TestBoard.create(healthy.backend);
+    const segments = ['🍎', '🍐', '🍊', '🍋'].map((fruit) => fruit.repeat(128));
+    const links = new Set<Link>();
+    sqlProxy.onSend = (_, link) => links.add(link);
+    const scores = Array.from({ length: 1000 }, (_, value) => ({ userId: `u${value}`, value, segments }));
+    await board.submit(scores, shaky.backend);
+
+    const lengths = [...links].flatMap(({ sent }) => {
+      const bytes = Buffer.from(sent, 'latin1');
+      const found = [];
+      for (let at = 0; at + 4 <= bytes.length; at += 4 + found.at(-1)!) found.push(bytes.readUIntLE(at, 3));
+      return found;
+    });
+    expect(lengths.reduce((sum, length) => sum + length)).toBeGreaterThan(2 ** 24);
+    expect(Math.max(...lengths)).toBeLessThan(2 ** 23);
+  });
+
   test('text that reads like SQL is stored as it is', async () => {
     const board = await TestBoard.create(healthy.backend);
     const ids = [`a'); DELETE FROM streams; --`, 'b\\', '?; ?', 'SET NAMES latin1;é'];

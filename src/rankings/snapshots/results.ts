@@ -52,7 +52,7 @@ export async function readResults(
   ]);
 
   const isSingle = names.length === 1;
-  const sources = sourcesOf(board, names);
+  const sources = sourcesOf(board, names, { mayScan: isSingle });
   const order = `ORDER BY score ${board.order === 'HIGH_FIRST' ? 'DESC' : 'ASC'}, reached_at, event`;
   const counts = unionOf(sources, (from) => `SELECT COUNT(*) AS count FROM ${from} WHERE NOT hidden`);
   const best = unionOf(

@@ -8,7 +8,7 @@ import type { Standing } from './standing';
 
 /** A user's standing in the latest period of one kind that they have scored in. */
 export interface Slot {
-  /** It never goes back, so the user has no standing under a later key in either table. */
+  /** It only rises, so the user has no standing under a later key in either table. Erasure deletes the row last. */
   key: string;
   /** Undefined once it has been voided or erased. */
   standing: Standing | undefined;
@@ -41,6 +41,11 @@ export const SLOT_COLUMNS: Record<StoredPeriod, SlotColumns> = {
   YEAR: columnsFor('year'),
   ALL_TIME: columnsFor('all_time'),
 };
+
+/** A condition on a row: all that it held has been voided or erased. */
+export const IS_EMPTIED = `COALESCE(${Object.values(SLOT_COLUMNS)
+  .map(({ score }) => score)
+  .join()}) IS NULL`;
 
 /** None on a board with one period, which has nothing to share a row with. */
 export function slotsOf(board: Board): StoredPeriod[] {

@@ -35,6 +35,7 @@ export class Ledger {
   private readonly columns: string;
   private readonly rows: LatestRow[] = [];
   private readonly rowsBySegment = new Map<string, Map<string, LatestRow>>();
+  private hasAsked = false;
 
   constructor(
     private readonly sql: Session,
@@ -51,6 +52,7 @@ export class Ledger {
     if (!byUser) this.rowsBySegment.set(segment, (byUser = new Map()));
     let row = byUser.get(userId);
     if (!row) {
+      if (this.hasAsked) throw new Error('A row that was never read would be saved over the stored one');
       byUser.set(userId, (row = { userId, segment, slots: {} }));
       this.rows.push(row);
     }
@@ -59,6 +61,7 @@ export class Ledger {
 
   /** The rows named so far are read with the next round trip. */
   askForRows(): void {
+    this.hasAsked = true;
     for (const { where, parameters } of this.conditions('segment', this.rows)) {
       this.sql.deferQuery<LatestRecord>(
         `SELECT user_id AS userId, segment, ${this.columns} FROM latest_standings FORCE INDEX (PRIMARY) WHERE ${where}`,

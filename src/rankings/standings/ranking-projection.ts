@@ -13,6 +13,8 @@ import { STANDING_COLUMNS, toStanding, type Standing, type StandingRow } from '.
 
 const LOAD = streamScript(__dirname, 'ranking.lua', 'load.lua');
 const ROWS_PER_PAGE = 5000;
+/** This much of a page is shared evenly, so that a sparse source seldom ends it early. */
+const EVEN_SHARE = 0.2;
 
 /** Anyone can make a ranking load by naming it, so only one that is read and has entries is kept longer. */
 const SHORT_TTL_MS = 10 * MINUTE;
@@ -46,27 +48,31 @@ async function* pagesOf(
   names: string[],
   toPlace: (standings: (Standing | undefined)[]) => Place | null,
 ): AsyncGenerator<Row[]> {
-  const sources = names.flatMap((name, ranking) =>
-    sourcesOf(board, [name]).map((source) => ({ ...source, ranking })),
+  const sources = names.flatMap((name, index) =>
+    sourcesOf(board, [name]).map((source) => ({ ...source, index })),
   );
-  const limit = Math.ceil(ROWS_PER_PAGE / sources.length);
-  const select = (from: string, part: number): string =>
-    `SELECT ${part} AS part, ${STANDING_COLUMNS} FROM ${from} WHERE user_id > ? ORDER BY user_id LIMIT ${limit}`;
+  let counts = sources.map(() => 1);
 
   for (let after: string | undefined = ''; after !== undefined;) {
-    const { text, parameters }: Fragment = unionOf(sources, select, after);
+    const limits = sharesOfPage(counts);
+    const { text, parameters }: Fragment = unionOf(
+      sources,
+      (from, part) =>
+        `SELECT ${part} AS part, ${STANDING_COLUMNS} FROM ${from} WHERE user_id > ? ORDER BY user_id LIMIT ${limits[part]}`,
+      after,
+    );
     const rows: (StandingRow & { part: number })[] = await sql.query(
       `${text}${sources.length > 1 ? ' ORDER BY userId' : ''}`,
       parameters,
     );
     // Once one source's share of the rows has run out, later users may lack a standing that they have.
     after = undefined;
-    const counts = sources.map(() => 0);
+    counts = sources.map(() => 0);
     const byUser = new Map<string, (Standing | undefined)[]>();
     for (const row of rows) {
       if (after !== undefined && row.userId !== after) break;
-      getOrAdd(byUser, row.userId, () => [])[sources[row.part]!.ranking] = toStanding(row);
-      if (++counts[row.part]! === limit) after = row.userId;
+      getOrAdd(byUser, row.userId, () => [])[sources[row.part]!.index] = toStanding(row);
+      if (++counts[row.part]! === limits[row.part]) after = row.userId;
     }
 
     const page: Row[] = [];
@@ -76,4 +82,12 @@ async function* pagesOf(
     }
     yield page;
   }
+}
+
+/** Rows past a page's end are read again, so each source's share follows how many the last page used of it. */
+function sharesOfPage(counts: number[]): number[] {
+  const total = counts.reduce((sum, count) => sum + count);
+  return counts.map((count) =>
+    Math.ceil(ROWS_PER_PAGE * (EVEN_SHARE / counts.length + ((1 - EVEN_SHARE) * count) / total)),
+  );
 }
