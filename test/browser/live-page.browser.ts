@@ -8,6 +8,16 @@ import { useBrowser } from './support';
 
 const HTML = '<img src=x onerror=alert(1)><b>Bo</b>';
 const CENTER = { latitude: 31.2304, longitude: 121.4737 };
+/** A browser shows one tab's writes to another a little later. This makes that seconds, so that it always matters. */
+const LAGGING_STORAGE = `{
+  const seen = { ...localStorage };
+  const { setItem } = Storage.prototype;
+  Storage.prototype.getItem = (key) => seen[key] ?? null;
+  Storage.prototype.setItem = function (key, value) {
+    setItem.call(this, key, (seen[key] = value));
+  };
+  addEventListener('storage', ({ key, newValue }) => setTimeout(() => (seen[key] = newValue), 4000));
+}`;
 
 const deployment = useDeployment();
 const open = useBrowser();
@@ -152,6 +162,7 @@ it('says when it is reconnecting, and catches up in two tabs with a new token an
     const secondTab = await player.page.context().newPage();
     await secondTab.goto(player.page.url());
     await expectText(connection(secondTab), 'Live');
+    for (const tab of [player.page, secondTab]) await tab.evaluate(LAGGING_STORAGE);
     proxy.setMode('down');
     await expectText(connection(player.page), 'Reconnecting');
     deployment.clock.advance(16 * MINUTE);

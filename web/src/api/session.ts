@@ -17,6 +17,7 @@ export interface SessionOptions {
 }
 
 const KEY = 'rankwire.session';
+const SPENT_MARK_MS = 30_000;
 const FIELDS = '{ user { id } accessToken refreshToken }';
 const SIGN_IN = `mutation { credentials: signInAsGuest(device: "web") ${FIELDS} }`;
 const REFRESH = `mutation ($token: String!) { credentials: refreshSession(refreshToken: $token) ${FIELDS} }`;
@@ -40,10 +41,15 @@ export class Session {
   /** Replaces a token that was refused. A refresh token works once, so all callers share one renewal. */
   renew(refused?: string): Promise<string> {
     this.renewal ??= inOneTab(async () => {
-      const stored = this.load();
+      let stored = this.load();
+      while (stored && (await isMarkedSpent(stored))) {
+        await sleep(50);
+        stored = this.load();
+      }
       if (stored && stored.accessToken !== refused) return this.use(stored);
       const fresh = (stored && (await this.refresh(stored))) ?? credentialsIn(await this.post(SIGN_IN));
       this.options.storage.setItem(KEY, JSON.stringify(fresh));
+      if (stored) await markSpent(stored);
       return this.use(fresh);
     }).finally(() => (this.renewal = undefined));
     return this.renewal;
@@ -100,4 +106,25 @@ function credentialsIn({ data, errors }: Reply): Credentials {
 async function inOneTab<T>(work: () => Promise<T>): Promise<T> {
   const locks = globalThis.navigator?.locks;
   return locks ? locks.request(KEY, work) : work();
+}
+
+/**
+ * The next tab can get its turn before it sees the new tokens in storage, and using the old refresh token again
+ * would end the session. Every tab sees a lock at once, so one named after that token tells it to wait.
+ */
+async function markSpent({ refreshToken }: Credentials): Promise<void> {
+  const locks = globalThis.navigator?.locks;
+  if (!locks) return;
+  await new Promise<void>((resolve, reject) => {
+    locks.request(`${KEY}:${refreshToken}`, () => (resolve(), sleep(SPENT_MARK_MS))).catch(reject);
+  });
+}
+
+async function isMarkedSpent({ refreshToken }: Credentials): Promise<boolean> {
+  const { held = [] } = (await globalThis.navigator?.locks?.query()) ?? {};
+  return held.some(({ name }) => name === `${KEY}:${refreshToken}`);
+}
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
