@@ -74,7 +74,7 @@ export class Webhooks {
     return this.events.includes(type);
   }
 
-  /** The same for an event that may be turned off. */
+  /** The same as `enqueue` for an event that may be turned off. */
   async enqueueIfOn(sql: Sql, type: OptionalEvent, data: object[]): Promise<void> {
     if (this.isOn(type)) await this.optional.enqueueAll(sql, this.composeAll(type, data));
   }
