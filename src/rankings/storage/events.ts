@@ -1,4 +1,4 @@
-// The SQL of score events, from which every standing can be worked out again.
+// The SQL of score events. Until they are pruned, every standing can be worked out again from them.
 import { In, LessThan, Raw, type FindManyOptions, type FindOptionsWhere } from 'typeorm';
 import { compoundKey, groupBy, indexBy } from '../../platform/collections';
 import type { Session } from '../../platform/session';
