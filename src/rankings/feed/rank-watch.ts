@@ -8,7 +8,7 @@ import { findOvertakers, type Overtaker } from './overtakers';
 
 const MAX_OVERTAKERS = 5;
 
-export type RankChangeReason = 'INITIAL' | 'SCORED' | 'OVERTAKEN' | 'MOVED_UP' | 'NEW_PERIOD';
+type RankChangeReason = 'INITIAL' | 'SCORED' | 'OVERTAKEN' | 'MOVED_UP' | 'NEW_PERIOD';
 
 export interface RankChange {
   reason: RankChangeReason;

@@ -40,7 +40,7 @@ export interface AudienceRequest {
 export interface Requester {
   /** Pays for any load. This has no bearing on the result. */
   caller: CallerId;
-  /** The user whose audience is asked for. It is needed unless that is EVERYONE. */
+  /** The user whose audience is asked for. It is needed unless that is EVERYONE or a league named by id. */
   viewer?: string;
   /** Given when the result may be cached. */
   dependencies?: Dependency[];

@@ -45,7 +45,7 @@ export class Seasons {
     return seasons.map((season, index) => bounded(season, seasons[index - 1]));
   }
 
-  async add(boardId: string, input: NewSeason, audit?: AuditEntry): Promise<Season> {
+  async add(boardId: string, input: NewSeason, audit: AuditEntry): Promise<Season> {
     checkId('board', boardId);
     checkNewSeason(input);
     // A rehearsal reads the events without the lock, which is then held only for those accepted since.
@@ -57,12 +57,12 @@ export class Seasons {
       await markChanged(transaction, board, now);
       await insertSeason(sql, board, season);
       if (last?.endsAt === null) await endSeasonRankings(sql, board, bounded(last, season));
-      audit?.record(sql);
+      audit.record(sql);
       return bounded(season, next);
     });
   }
 
-  async end(boardId: string, audit?: AuditEntry): Promise<Season> {
+  async end(boardId: string, audit: AuditEntry): Promise<Season> {
     checkId('board', boardId);
     const rehearsal = await this.afterScores(this.platform.database, await this.boards.require(boardId));
     return this.boards.betweenScores(boardId, async (transaction, board) => {
@@ -76,7 +76,7 @@ export class Seasons {
       await markChanged(transaction, board, now);
       await saveEnd(sql, board, ended);
       await endSeasonRankings(sql, board, ended);
-      audit?.record(sql);
+      audit.record(sql);
       return ended;
     });
   }
