@@ -1,7 +1,7 @@
 import type { Targets } from '../../access/audit/storage';
 import type { AppError } from '../../platform/errors';
 import type { Cells } from './cells/cells';
-import type { Fields } from './columns';
+import type { Fields } from './fields';
 
 /** What is particular to importing one kind of thing, such as scores or stores. */
 export interface Importer<Item> {

@@ -7,7 +7,7 @@ import { CommandError } from '../command-error';
 import { withServices } from '../deployment';
 import { counted } from '../progress';
 import { DATE_ORDERS } from './cells/dates';
-import { givenTwice } from './columns';
+import { givenTwice } from './choices';
 import { FORMATS } from './files/open-source';
 import type { Importer } from './importer';
 import { runImport, type ImportOptions, type ImportResult } from './run-import';

@@ -2,16 +2,18 @@ import { getOrAdd } from '../../platform/collections';
 import { AppError } from '../../platform/errors';
 import { CommandError } from '../command-error';
 import { Cells, type Spelling } from './cells/cells';
-import { Columns, type Choices } from './columns';
+import { Choices, type ChoiceOptions } from './choices';
+import { Columns } from './columns';
 import { AmbiguityError, Convention } from './cells/convention';
 import { DateColumns } from './cells/date-columns';
 import type { DateOrder } from './cells/dates';
 import type { Importer } from './importer';
+import { checkComplete, heldBack } from './missing-fields';
 import type { DecimalMark } from './cells/numbers';
 import { openSource, type SourceOptions } from './files/open-source';
 import { quoted, type Row, type Source } from './files/rows';
 
-export interface ReadOptions extends SourceOptions, Choices {
+export interface ReadOptions extends SourceOptions, ChoiceOptions {
   decimalMark?: DecimalMark;
   dateOrder?: DateOrder;
   empty: string[];
@@ -39,6 +41,7 @@ export class Reader<Item> {
   private constructor(
     private readonly path: string,
     private readonly source: Source,
+    private readonly choices: Choices,
     private readonly columns: Columns,
     private readonly importer: Importer<Item>,
     options: ReadOptions,
@@ -56,16 +59,17 @@ export class Reader<Item> {
     importer: Importer<Item>,
     options: ReadOptions,
   ): Promise<Reader<Item>> {
-    const columns = new Columns(importer.fields, options);
+    const choices = new Choices(importer.fields, options);
+    const columns = new Columns(importer.fields, choices);
     const keepTotals = options.keepTotals || importer.keepsTotals;
     const source = await openSource(path, { ...options, keepTotals }, (names) => columns.recognize(names));
-    return new Reader(path, source, columns, importer, options);
+    return new Reader(path, source, choices, columns, importer, options);
   }
 
   /** Says where each field comes from, in any row. Throws if the file lacks one that is needed. */
   async describe(): Promise<string[]> {
-    const { columns, importer, source } = this;
-    const { dateField } = importer;
+    const { choices, columns, importer, source } = this;
+    const { fields, dateField } = importer;
     const origins = new Map<string, Set<string>>();
     const templates = new Map<string, string>();
     const names = new Set<string>();
@@ -73,7 +77,7 @@ export class Reader<Item> {
     const dateColumns = new DateColumns();
     const isFound = (field: string): boolean => origins.has(field) || templates.has(field);
     const lacksDate = (): boolean =>
-      dateField !== undefined && !isFound(dateField) && !columns.isChosen(dateField);
+      dateField !== undefined && !isFound(dateField) && !choices.isChosen(dateField);
     let unreadable: Row | undefined;
     for await (const row of source.rows()) {
       if (row.problem) unreadable ??= row;
@@ -97,7 +101,7 @@ export class Reader<Item> {
       );
     }
     const unused = [...names].filter((column) => !used.has(column));
-    columns.checkComplete([...names], unused, isFound);
+    checkComplete(fields, choices, [...names], unused, isFound);
 
     const dated = lacksDate() ? dateColumns.first() : undefined;
     if (dated !== undefined) {
@@ -113,8 +117,8 @@ export class Reader<Item> {
         return `${field}: the column ${kept.map(quoted).join(' or ')}`;
       }),
       ...[...templates].map(([field, template]) => `${field}: joined as ${quoted(template)}`),
-      ...[...columns.constants].map(([field, value]) => `${field}: always ${quoted(value)}`),
-      ...columns.heldBack(unused, isFound),
+      ...[...choices.constants].map(([field, value]) => `${field}: always ${quoted(value)}`),
+      ...heldBack(fields, choices, unused, isFound),
       ...(unused.length > 0 ? [`not used: ${unused.map(quoted).join(', ')}`] : []),
     ];
   }
@@ -146,7 +150,7 @@ export class Reader<Item> {
 
   private attempt({ where, columns, values, problem }: Row): Outcome<Item> | AmbiguityError {
     if (problem) return { where, problem };
-    const cells = new Cells(values, this.columns.layoutOf(columns), this.columns.constants, this.spelling);
+    const cells = new Cells(values, this.columns.layoutOf(columns), this.choices.constants, this.spelling);
     if (this.neededDate && !cells.has(this.neededDate)) {
       return { where, problem: `${this.neededDate}: has no value, though other rows have one.` };
     }

@@ -1,7 +1,7 @@
 import type { Options } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
 import { CommandError } from '../../command-error';
-import { plain } from '../columns';
+import { plain } from '../column-names';
 import { MAX_RECORD_LENGTH } from './rows';
 
 // Every line comes out as a record, so that counting them gives line numbers.

@@ -7,7 +7,7 @@ import type { GivenScore } from '../../../rankings/writing/score-rules';
 import { CommandError } from '../../command-error';
 import { counted } from '../../progress';
 import type { Cells } from '../cells/cells';
-import { plain } from '../columns';
+import { plain } from '../column-names';
 import { DiskMap } from '../disk-map';
 import { quoted } from '../files/rows';
 import { idOf, type Scorer } from './scorers';

@@ -8,7 +8,7 @@ import { badInput, type AppError } from '../../../platform/errors';
 import type { Board } from '../../../rankings/model/board';
 import { quoted } from '../files/rows';
 import type { Cells } from '../cells/cells';
-import type { Field, Fields } from '../columns';
+import type { Field, Fields } from '../fields';
 import { ITEM_ID_NAMES, NAME_NAMES } from './entrants';
 import { NICKNAME, USER_ID_NAMES, VAGUE_ID, VAGUE_USER_ID } from './users';
 

@@ -8,7 +8,7 @@ import { checkScore, keyReused, type CheckedScore } from '../../../rankings/writ
 import { CommandError } from '../../command-error';
 import { counted } from '../../progress';
 import { required, type Cells } from '../cells/cells';
-import type { Field, Fields } from '../columns';
+import type { Field, Fields } from '../fields';
 import { quoted } from '../files/rows';
 import type { Importer } from '../importer';
 import { SCALE_NOTE, ZONE_NOTE } from '../cells/notes';

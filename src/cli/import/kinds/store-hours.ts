@@ -5,7 +5,7 @@ import type { StoreChanges } from '../../../stores/store.types';
 import type { Cells } from '../cells/cells';
 import { parseSchedule, type Schedule } from '../cells/hours';
 import { LOCAL_TIME_NOTE } from '../cells/notes';
-import { unlessGiven, type Field, type Fields } from '../columns';
+import { unlessGiven, type Field, type Fields } from '../fields';
 
 export interface OpeningHours extends Pick<StoreChanges, 'hours' | 'specialHours' | 'closedDates'> {
   /** The weekdays that have no column, where others have. Their stored hours stay. */

@@ -8,7 +8,7 @@ import { checkChanges } from '../../../stores/store-input';
 import { required, type Cells } from '../cells/cells';
 import { hemisphereNote } from '../cells/notes';
 import { parseCoordinates } from '../cells/numbers';
-import { unlessGiven, type Field, type Fields } from '../columns';
+import { unlessGiven, type Field, type Fields } from '../fields';
 import { quoted } from '../files/rows';
 import { HOURS_FIELDS, readOpeningHours, type OpeningHours } from './store-hours';
 

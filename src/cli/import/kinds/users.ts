@@ -1,7 +1,7 @@
 import { checkProfileEdit, type ProfileEdit } from '../../../people/profile';
 import type { Users } from '../../../people/users';
 import type { Cells } from '../cells/cells';
-import type { Field, Fields } from '../columns';
+import type { Field, Fields } from '../fields';
 import type { Importer } from '../importer';
 import { readMetadata, withStoredMetadata, type MetadataEdit } from './metadata';
 
