@@ -32,7 +32,6 @@ export interface People extends Feature {
   admission: Admission;
   follows: Follows;
   blocks: Blocks;
-  listing: Listing;
   following: FollowingCache;
   teams: Teams;
 }
@@ -65,7 +64,6 @@ export function createPeople(
     admission: new Admission(users, stream, platform),
     follows,
     blocks,
-    listing,
     following,
     teams,
     resolvers: [

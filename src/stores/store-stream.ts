@@ -1,7 +1,8 @@
 // The stream through which every write to a store goes. It keeps the GEO index, the Bloom filter of ids and
 // each node's cache in step with MySQL.
 import { geohashOf } from '../platform/geo/cell';
-import { memberOf } from '../platform/geo/members';
+import { memberOf, pointOf } from '../platform/geo/members';
+import type { Location } from '../platform/geo/sphere';
 import type { Keys } from '../platform/keys';
 import type { Transaction } from '../streams/transaction';
 import { bloomKeys } from '../streams/known-ids';
@@ -34,6 +35,11 @@ export function changeBetween(id: string, before?: StoreRecord, after?: StoreRec
   const from = before && memberOf(id, before.location);
   const to = after && scoredMemberOf(after);
   return from === to?.[0] ? { id } : { id, from, to };
+}
+
+/** The places that the store has left or come to. */
+export function locationsOf({ from, to }: StoreChange): Location[] {
+  return [from, to?.[0]].flatMap((member) => (member ? pointOf(member).location : []));
 }
 
 /** The marker, tombstones and data of the GEO index. */

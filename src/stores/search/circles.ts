@@ -3,9 +3,8 @@ import type { Dependency } from '../../access/context';
 import type { HeavyWork } from '../../limits/heavy-work';
 import type { Area } from '../../platform/geo/area';
 import type { CellTree } from '../../platform/geo/cell-tree';
-import { pointOf } from '../../platform/geo/members';
 import type { Location } from '../../platform/geo/sphere';
-import type { StoreChange, StoreStream } from '../store-stream';
+import { locationsOf, type StoreStream } from '../store-stream';
 import { payerForCells } from './finder';
 import type { Scanner } from './scanner';
 
@@ -54,8 +53,4 @@ export class Circles {
       reset,
     });
   }
-}
-
-function locationsOf({ from, to }: StoreChange): Location[] {
-  return [from, to?.[0]].flatMap((member) => (member ? pointOf(member).location : []));
 }

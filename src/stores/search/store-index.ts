@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { DAY } from '../../platform/clock';
 import { CellTree, READ_CELLS, type CellReply } from '../../platform/geo/cell-tree';
-import { pointOf } from '../../platform/geo/members';
 import type { Location } from '../../platform/geo/sphere';
 import type { Platform } from '../../platform/platform';
 import { pagesById } from '../../platform/sql';
 import type { Projection } from '../../streams/loader';
 import { streamScript } from '../../streams/scripts';
-import { scoredMemberOf, indexKeys, type StoreStream } from '../store-stream';
+import { scoredMemberOf, indexKeys, locationsOf, type StoreStream } from '../store-stream';
 
 const LOAD = streamScript(__dirname, 'index.lua', 'load-index.lua');
 const READ = streamScript('', READ_CELLS, join(__dirname, 'index.lua'), join(__dirname, 'read-index.lua'));
@@ -38,9 +37,7 @@ export function openStoreIndex(stream: StoreStream, { database, keys }: Platform
   const tree = new CellTree({ read, reportsChanges: true, capacity: POINTS_IN_MEMORY });
   stream.listen({
     changed: (changes) => {
-      for (const { from, to } of changes) {
-        for (const member of [from, to?.[0]]) if (member) tree.changed(pointOf(member).location);
-      }
+      for (const location of changes.flatMap(locationsOf)) tree.changed(location);
     },
     reset: () => tree.clear(),
   });
