@@ -50,7 +50,7 @@ export class IdentityProvider {
   constructor(
     private readonly settings: ProviderSettings,
     private readonly clock: Clock,
-    private readonly log?: Log,
+    private readonly log: Log,
   ) {}
 
   /** Undefined if the provider has no such key. Throws UNAVAILABLE if it cannot be asked. */
@@ -87,7 +87,7 @@ export class IdentityProvider {
     if (this.since(this.failedAt ?? -Infinity) < RETRY_PAUSE_MS) return this.fetching;
     return (this.fetching ??= this.fetchKeys()
       .catch((err: unknown) => {
-        if (this.failedAt === undefined) this.log?.warn({ err }, 'JWKS_URL cannot be fetched');
+        if (this.failedAt === undefined) this.log.warn({ err }, 'JWKS_URL cannot be fetched');
         this.failedAt = this.clock.now();
       })
       .finally(() => (this.fetching = undefined)));

@@ -51,7 +51,7 @@ export class Tokens {
   constructor(
     { jwtSecrets, jwks }: TokenSettings,
     private readonly clock: Clock,
-    log?: Log,
+    log: Log,
   ) {
     this.signer = createSigner({ key: jwtSecrets[0], algorithm: 'HS256' });
     // Times are checked below, against our own clock.
