@@ -6,6 +6,16 @@ import { GROUPS } from './rows';
 import { Lab } from './systems/lab';
 import { Trial } from './trial';
 
+function writeJson(file: string, trials: Trial[]): void {
+  const results = trials.map(({ row, timings, figures, error }) => ({
+    row: row.id,
+    timings,
+    figures,
+    error,
+  }));
+  writeFileSync(file, JSON.stringify(results, null, 2));
+}
+
 async function main(): Promise<void> {
   const rows = Object.entries(GROUPS).flatMap(([group, members]) =>
     members.map((row) => ({ row, group, names: ['all', group, row.id] })),
@@ -27,25 +37,18 @@ async function main(): Promise<void> {
   }
 
   // A failed row does not cost the others' results. A missed target is a result, not a failure.
-  for (const trial of trials) {
+  for (const [index, trial] of trials.entries()) {
     say(`${trial.row.id}: ${trial.row.title}`);
     await step('in all', () => trial.row.run(trial)).catch((error: unknown) => {
       console.error(error);
       trial.error = error instanceof Error ? error.message : String(error);
       process.exitCode = 1;
     });
+    // A long run that is interrupted keeps what it has measured.
+    if (options.json) writeJson(options.json, trials.slice(0, index + 1));
   }
 
   console.log(`\n${markdown(lab, trials)}`);
-  if (options.json) {
-    const results = trials.map(({ row, timings, figures, error }) => ({
-      row: row.id,
-      timings,
-      figures,
-      error,
-    }));
-    writeFileSync(options.json, JSON.stringify(results, null, 2));
-  }
   await lab.stop();
 }
 

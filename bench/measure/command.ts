@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { createReadStream } from 'node:fs';
 import { promisify } from 'node:util';
 import { RANKWIRE_CLI } from '../systems/server';
 import { ROOT } from '../systems/server-process';
@@ -23,4 +24,10 @@ export async function timeCommand(args: string[], env: Record<string, string>): 
     return running.finally(() => clearInterval(timer));
   });
   return { seconds, peakBytes };
+}
+
+export async function countLines(file: string): Promise<number> {
+  let lines = 0;
+  for await (const text of createReadStream(file, 'latin1')) lines += (text as string).split('\n').length - 1;
+  return lines;
 }

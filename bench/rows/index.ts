@@ -2,6 +2,7 @@ import type { Row } from '../trial';
 import { entrySize, loadFive, SNAPSHOTS } from './bulk';
 import { couriers } from './couriers';
 import { ENTRANTS } from './entrants';
+import { EXPORTS } from './exports';
 import { fanOut } from './fan-out';
 import { fields } from './fields';
 import { greedy } from './greedy';
@@ -19,21 +20,22 @@ import { SHAPES } from './shapes';
 import { STORES } from './stores';
 import { TRANSFER } from './transfer';
 
+/** In the order of a run. Rows that add millions of scores to the shared data come after those that they would slow. */
 export const GROUPS: Record<string, Row[]> = {
   main: MAIN,
-  stores: STORES,
-  people: PEOPLE,
-  live: [fanOut, rankWatchers, couriers, idleSockets],
   periods: [hotPage, writeSix],
-  entrants: ENTRANTS,
-  leagues: LEAGUE_ROWS,
-  scale: SCALE,
-  bulk: [entrySize, loadFive, ...SNAPSHOTS, importScores],
-  disk: RETENTION,
-  transfer: TRANSFER,
-  results: RESULTS,
+  live: [fanOut, rankWatchers, couriers, idleSockets],
   limits: [greedy],
   keys: [scopedKey],
-  fields: [fields],
+  stores: STORES,
+  people: PEOPLE,
+  entrants: ENTRANTS,
+  scale: SCALE,
   shapes: SHAPES,
+  leagues: LEAGUE_ROWS,
+  results: RESULTS,
+  transfer: [...TRANSFER, ...EXPORTS],
+  disk: RETENTION,
+  fields: [fields],
+  bulk: [entrySize, loadFive, ...SNAPSHOTS, importScores],
 };

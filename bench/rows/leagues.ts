@@ -196,8 +196,13 @@ const leagueWatchers: Row = {
   },
 };
 
-/** Ends the season while its players go on writing, who then have to wait for their next seats. */
-async function settle(trial: Trial, server: Server, key: string): Promise<void> {
+async function countOf(server: Server, rows: string): Promise<number> {
+  const [found] = await server.databases.sql.query(`SELECT COUNT(*) AS count FROM ${rows}`);
+  return (found as { count: number }[])[0]!.count;
+}
+
+/** Starts the next season, and waits until this one is settled and nobody waits for a seat. */
+async function endSeason(server: Server, key: string): Promise<void> {
   const query = `{ leagueResults(board: "${LEAGUES.id}", key: "${key}", first: 1) { edges { node { outcome } } } }`;
   const isSettled = async (): Promise<boolean> => {
     await sleep(100);
@@ -205,25 +210,33 @@ async function settle(trial: Trial, server: Server, key: string): Promise<void> 
       (await asBackend<{ leagueResults: { edges: unknown[] } }>(server, query)).leagueResults.edges.length > 0
     );
   };
-  const count = async (statement: string): Promise<number> => {
-    const [rows] = await server.databases.sql.query(statement);
-    return (rows as { count: number }[])[0]!.count;
-  };
+  await startSeason(server);
+  await until('the settlement', isSettled, 600);
+  const waiting = `league_periods JOIN league_seats USING (board, starts_at) WHERE state = 'open' AND tier = -1`;
+  await until(
+    'those who wait to be seated',
+    async () => (await sleep(100, countOf(server, waiting))) === 0,
+    600,
+  );
+}
+
+/** A board whose last settled season has a result for everyone. */
+export async function needLeagueResults(server: Server): Promise<Board> {
+  if ((await countOf(server, "league_periods WHERE state = 'settled'")) === 0)
+    await endSeason(server, await needSeats(server));
+  return LEAGUES;
+}
+
+/** Ends the season while its players go on writing, who then have to wait for their next seats. */
+async function settle(trial: Trial, server: Server, key: string): Promise<void> {
   const [writes, seconds] = await whilePacing(
     WRITES_PER_SECOND,
     () => server.client.ask(writeWithoutEntry(server.people.randomCaller(), LEAGUES)),
-    () =>
-      secondsTaken(async () => {
-        await startSeason(server);
-        await until('the settlement', isSettled, 600);
-        const waiting = `SELECT COUNT(*) AS count FROM league_periods p JOIN league_seats s USING (board, starts_at)
-          WHERE state = 'open' AND tier = -1`;
-        await until('those who wait to be seated', async () => (await sleep(100, count(waiting))) === 0, 600);
-      }),
+    () => secondsTaken(() => endSeason(server, key)),
     'open',
   );
-  const results = `SELECT COUNT(*) AS count FROM league_periods JOIN league_results USING (board, starts_at) WHERE shown_key = '${key}'`;
-  assert.equal(await count(results), server.people.size);
+  const results = `league_periods JOIN league_results USING (board, starts_at) WHERE shown_key = '${key}'`;
+  assert.equal(await countOf(server, results), server.people.size);
   trial.figure("From the period's end until all are settled and seated", seconds, 's', { atMost: 60 });
   trial.figure('p99 of the writes meanwhile', percentile(writes.latencies, 0.99), 'ms', { atMost: 100 });
 }

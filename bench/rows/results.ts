@@ -118,28 +118,39 @@ const history: Row = {
   },
 };
 
+async function takeWholeSnapshot(server: Server): Promise<void> {
+  const { size } = server.people;
+  const take: Call = {
+    query: `mutation ($board: ID!, $at: DateTime!, $last: Int!) {
+      takeSnapshot(board: $board, period: DAY, at: $at) { total entries(page: $last, pageSize: 1) { rank score } }
+    }`,
+    variables: { board: BOARD.id, at: noonDaysAgo(1), last: size },
+    caller: 'backend',
+  };
+  await untilAvailable(server, take);
+  const { takeSnapshot } = await server.client.ask<{ takeSnapshot: object }>(take);
+  assert.deepEqual(takeSnapshot, {
+    total: size,
+    entries: [{ rank: size, score: server.people.at(size).score }],
+  });
+}
+
+/** A board whose newest snapshot of a day has an entry for everyone. */
+export async function needWholeSnapshot(server: Server): Promise<Board> {
+  await seedPast(server, BOARD, server.people.size, 1);
+  await takeWholeSnapshot(server);
+  return BOARD;
+}
+
 const wholeSnapshot: Row = {
   id: 'snapshot-whole',
   title: 'A snapshot that keeps all of a large ranking, under 1,000 writes/s',
   async run(trial) {
     const server = await trial.lab.rankwire('large');
-    const { size } = server.people;
-    await seedPast(server, BOARD, size, 1);
-    const [seconds, p99] = await underWrites(trial, server, 'snapshot_entries', async () => {
-      const take: Call = {
-        query: `mutation ($board: ID!, $at: DateTime!, $last: Int!) {
-          takeSnapshot(board: $board, period: DAY, at: $at) { total entries(page: $last, pageSize: 1) { rank score } }
-        }`,
-        variables: { board: BOARD.id, at: noonDaysAgo(1), last: size },
-        caller: 'backend',
-      };
-      await untilAvailable(server, take);
-      const { takeSnapshot } = await server.client.ask<{ takeSnapshot: object }>(take);
-      assert.deepEqual(takeSnapshot, {
-        total: size,
-        entries: [{ rank: size, score: server.people.at(size).score }],
-      });
-    });
+    await seedPast(server, BOARD, server.people.size, 1);
+    const [seconds, p99] = await underWrites(trial, server, 'snapshot_entries', () =>
+      takeWholeSnapshot(server),
+    );
     trial.figure('Time', seconds, 's');
     trial.figure("Writes' p99 meanwhile", p99, 'ms', { atMost: 100 });
   },

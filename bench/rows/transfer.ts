@@ -1,18 +1,18 @@
-// Each import and each export at two sizes. No server runs, and each kind and size has an empty database.
+// Each import, and the export of what it imported, at two sizes. No server runs, and each kind and size has an empty database.
 import 'reflect-metadata';
 import assert from 'node:assert/strict';
-import { createReadStream } from 'node:fs';
 import { appendFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { databaseSchema } from '../../src/app/database-schema';
 import { createDataSource } from '../../src/platform/data-source';
 import { seededScore, userId } from '../data/people';
-import { timeCommand, type CommandRun } from '../measure/command';
+import { countLines, timeCommand, type CommandRun } from '../measure/command';
 import { inBatches } from '../measure/loops';
 import { say } from '../progress';
 import { startDatabases, type Databases } from '../systems/databases';
 import type { Row } from '../trial';
+import { recordGrowth } from './versus';
 
 const SECRETS = { API_KEY: 'k'.repeat(32), JWT_SECRET: 's'.repeat(32) };
 
@@ -72,10 +72,7 @@ class Sitting {
   async exportCsv(kind: string, ...options: string[]): Promise<void> {
     const file = join(this.dir, 'exported.csv');
     await this.time('export', kind, '-o', file, ...options);
-    let lines = 0;
-    for await (const text of createReadStream(file, 'latin1'))
-      lines += (text as string).split('\n').length - 1;
-    assert.equal(lines, this.size + 1);
+    assert.equal(await countLines(file), this.size + 1);
   }
 
   async bothWays(
@@ -89,7 +86,7 @@ class Sitting {
   }
 }
 
-function transferRow(kind: string, title: string, play: (sitting: Sitting) => Promise<void>, share = 1): Row {
+function transferRow(kind: string, title: string, play: (sitting: Sitting) => Promise<void>): Row {
   return {
     id: `transfer-${kind}`,
     title,
@@ -97,9 +94,7 @@ function transferRow(kind: string, title: string, play: (sitting: Sitting) => Pr
       const { users, factor } = trial.options;
       const dir = await mkdtemp(join(tmpdir(), 'rankwire-bench-'));
       const databases = await startDatabases(join(dir, 'databases'));
-      const sittings = [users, users * factor].map(
-        (size) => new Sitting(Math.ceil(size * share), dir, databases),
-      );
+      const sittings = [users, users * factor].map((size) => new Sitting(size, dir, databases));
       try {
         for (const sitting of sittings) {
           await sitting.useNewDatabase();
@@ -110,21 +105,12 @@ function transferRow(kind: string, title: string, play: (sitting: Sitting) => Pr
         await databases.stop();
         await rm(dir, { recursive: true });
       }
-      const [small, large] = sittings as [Sitting, Sitting];
-      for (const [name, run] of large.runs) {
-        const first = small.runs.get(name)!;
-        for (const { size, runs } of sittings) {
-          const { seconds, peakBytes } = runs.get(name)!;
-          trial.figure(`\`${name}\`, ${size} rows: time`, seconds, 's');
-          trial.figure(`\`${name}\`, ${size} rows: peak memory`, peakBytes / 1e6, 'MB');
-        }
-        trial.figure(`\`${name}\`: time a row, large to usual`, run.seconds / first.seconds / factor, 'x', {
-          atMost: 1.25,
-        });
-        trial.figure(`\`${name}\`: peak memory, large to usual`, run.peakBytes / first.peakBytes, 'x', {
-          atMost: 1.25,
-        });
-      }
+      for (const name of sittings[0]!.runs.keys())
+        recordGrowth(
+          trial,
+          name,
+          sittings.map(({ runs }) => runs.get(name)!),
+        );
     },
   };
 }
@@ -187,23 +173,14 @@ const catalogs = transferRow('catalogs', 'Importing and exporting items and team
     await sitting.bothWays(kind, 'id,name', (index) => `${kind}-${index},Number ${index}`);
 });
 
-/** A million boards would take longer than any other row, and are far more than a deployment has. */
-const BOARDS_SHARE = 0.1;
-
-const boards = transferRow(
-  'boards',
-  'Importing and exporting boards',
-  async (sitting) => {
-    const lineOf = (index: number): string =>
-      `{"id": "level-${index}"}${index < sitting.size - 1 ? ',' : ']'}`;
-    const file = await sitting.file('boards.json', '[', lineOf);
-    await sitting.time('import', 'boards', file);
-    await sitting.time('export', 'boards', '-o', file);
-    // The default board is there too.
-    assert.equal(JSON.parse(await readFile(file, 'utf8')).length, sitting.size + 1);
-  },
-  BOARDS_SHARE,
-);
+const boards = transferRow('boards', 'Importing and exporting boards', async (sitting) => {
+  const lineOf = (index: number): string => `{"id": "level-${index}"}${index < sitting.size - 1 ? ',' : ']'}`;
+  const file = await sitting.file('boards.json', '[', lineOf);
+  await sitting.time('import', 'boards', file);
+  await sitting.time('export', 'boards', '-o', file);
+  // The default board is there too.
+  assert.equal(JSON.parse(await readFile(file, 'utf8')).length, sitting.size + 1);
+});
 
 const stores = transferRow('stores', 'Importing and exporting stores', (sitting) =>
   sitting.bothWays(

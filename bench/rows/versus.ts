@@ -1,3 +1,4 @@
+import type { CommandRun } from '../measure/command';
 import { byPart, totalOf, type Processes } from '../measure/cpu';
 import { httpLoad } from '../measure/http-load';
 import { whilePacing } from '../measure/loops';
@@ -164,4 +165,23 @@ export function scaling(id: string, title: string, { graphql }: Work, atMost: nu
       trial.figure('CPU, large to usual', large!.totalCpu / usual!.totalCpu, 'x', { atMost });
     },
   };
+}
+
+/** Holds a command on the large data against itself on the usual data, which comes first in `runs`. */
+export function recordGrowth(trial: Trial, name: string, runs: CommandRun[]): void {
+  const { users, factor } = trial.options;
+  const [usual, large] = runs as [CommandRun, CommandRun];
+  for (const [size, { seconds, peakBytes }] of [
+    [users, usual],
+    [users * factor, large],
+  ] as const) {
+    trial.figure(`\`${name}\`, ${size} rows: time`, seconds, 's');
+    trial.figure(`\`${name}\`, ${size} rows: peak memory`, peakBytes / 1e6, 'MB');
+  }
+  trial.figure(`\`${name}\`: time a row, large to usual`, large.seconds / usual.seconds / factor, 'x', {
+    atMost: 1.25,
+  });
+  trial.figure(`\`${name}\`: peak memory, large to usual`, large.peakBytes / usual.peakBytes, 'x', {
+    atMost: 1.25,
+  });
 }
