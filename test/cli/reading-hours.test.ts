@@ -52,6 +52,14 @@ test.each([
   expect(read(text)!.dates.map(({ date, spans }) => `${date} ${shown(spans)}`)).toEqual(expected);
 });
 
+test('leaves out no day of a leap year, and adds none to another', () => {
+  expect(read('2028 Jan 1-Dec 31 off')!.dates).toHaveLength(366);
+  expect(read('2027 Jan 1-Dec 31 off')!.dates).toHaveLength(365);
+  expect(parseSchedule('hours', 'Dec 25 off', Date.parse('2027-12-27T12:00Z'))!.dates).toEqual([
+    { date: '2028-12-25', spans: [] },
+  ]);
+});
+
 test('says that a rule for holidays is left out, and takes none for the whole week', () => {
   expect(read('PH off')).toEqual({ dates: [], remarks: [expect.stringMatching(/holidays.*left out/)] });
 });
@@ -79,6 +87,7 @@ test.each([
   'Apr-Oct 09:00-18:00',
   'Su[1] off',
   'Feb 30 off',
+  '2027 Feb 29 off',
   'Open',
   'Mo-Fr',
 ])('takes nothing from %j', (text) => expect(read(text)).toBeUndefined());

@@ -1,5 +1,5 @@
 // The days that a rule of opening hours is about. Each function takes the items between commas, in upper case.
-import { range } from 'es-toolkit';
+import { range, uniqBy } from 'es-toolkit';
 import { DAY } from '../../../platform/clock';
 import { dateOf, dayOf, WEEKDAYS } from '../../../stores/hours';
 import { utcDateOf } from './dates';
@@ -41,13 +41,12 @@ export function parseDates(items: string[], now: number): string[] | undefined {
     if (!first || !last) return undefined;
     // It starts a day early, since it may still be yesterday at the store.
     const start = year ? dayOf(`${year}-${first}`) : Math.floor(now / DAY) - 1;
+    if (year && dateOf(start) !== `${year}-${first}`) return undefined;
     const isWithin = (day: string): boolean =>
       first <= last ? first <= day && day <= last : first <= day || day <= last;
-    dates.push(
-      ...range(start, start + 365)
-        .map(dateOf)
-        .filter((date) => isWithin(date.slice(5))),
-    );
+    // Each day of the year comes once, whether or not 29 February is among them.
+    const wholeYear = uniqBy(range(start, start + 366).map(dateOf), (date) => date.slice(5));
+    dates.push(...wholeYear.filter((date) => isWithin(date.slice(5))));
   }
   return dates;
 }
