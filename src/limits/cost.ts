@@ -15,6 +15,7 @@ import {
 } from 'graphql';
 import { COSTS, traitsOf } from '../graphql/decorators';
 import { MAX_PAGE_SIZE } from '../graphql/paging';
+import { MAX_BATCH } from '../platform/checks';
 import { groupBy } from '../platform/collections';
 import { REQUEST_COST } from './request-limits';
 
@@ -34,7 +35,6 @@ type Measure = (variables: Variables) => number;
 const ITEM_COST = 0.2;
 /** For each item of a batch, and each row of a connection: it is read whichever fields are selected. */
 const ROW_COST = 1;
-const MAX_BATCH = 1000;
 const PAGE_SIZE_ARGUMENTS = new Set(['first', 'pageSize', 'size', 'maxClusters']);
 /** The length that is assumed of a list that no argument sizes. */
 const USUAL_LENGTH = 7;

@@ -3,7 +3,7 @@ import { In, MoreThan } from 'typeorm';
 import type { AuditEntry } from '../access/audit/audit';
 import type { Actions } from '../limits/actions';
 import { batchLoader } from '../platform/async';
-import { checkCount, checkId } from '../platform/checks';
+import { checkCount, checkId, MAX_BATCH } from '../platform/checks';
 import { indexBy } from '../platform/collections';
 import { badInput } from '../platform/errors';
 import type { Sql } from '../platform/sql';
@@ -26,7 +26,6 @@ const NO_COUNTS = {
   bannedFollowing: 0,
   followersVersion: 0,
 };
-const MAX_BATCH = 1000;
 /** Other callers' writes come in between the steps. */
 const LINKS_PER_STEP = 250;
 

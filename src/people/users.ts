@@ -4,7 +4,7 @@ import type { AuditEntry } from '../access/audit/audit';
 import type { Dependency } from '../access/context';
 import type { Actions } from '../limits/actions';
 import { andThen, type MaybePromise } from '../platform/async';
-import { checkCount, checkId } from '../platform/checks';
+import { checkCount, checkId, MAX_BATCH } from '../platform/checks';
 import { AppError, notFound } from '../platform/errors';
 import type { Platform } from '../platform/platform';
 import { Cache } from '../streams/cache';
@@ -22,7 +22,6 @@ import {
 } from './profile';
 import { saveUsers, type SavedUser, type UserSave } from './save-users';
 
-const MAX_BATCH = 1000;
 /** The cache's share of the heap's limit. Of 4 GiB, that is room for over a million ordinary profiles. */
 const CACHE_SHARE = 1 / 8;
 

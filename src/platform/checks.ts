@@ -2,6 +2,8 @@ import { badInput } from './errors';
 
 export type JsonObject = Record<string, unknown>;
 
+/** The most items of one mutation, such as scores or users. */
+export const MAX_BATCH = 1000;
 const MAX_ID_LENGTH = 128;
 const MAX_METADATA_BYTES = 4096;
 const CONTROL_CHARACTER = /\p{Cc}/u;

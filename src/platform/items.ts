@@ -1,7 +1,5 @@
-import { checkCount, checkId } from './checks';
+import { checkCount, checkId, MAX_BATCH } from './checks';
 import { AppError, orAppError } from './errors';
-
-const MAX_BATCH = 1000;
 
 /** Checks a batch. An error names the first item at fault by its index and its id, as well as the field. */
 export function checkItems<Item extends { id: string }, Checked>(

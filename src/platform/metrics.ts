@@ -26,10 +26,12 @@ export class Metrics {
     'generation',
   ]);
   readonly loadSeconds = this.histogram('load_seconds', 'Time to load a projection into Redis.', SECONDS);
-  readonly cacheReads = this.tally('cache_reads_total', 'Reads of profiles, boards and stores.', 'result', [
-    'hit',
-    'miss',
-  ]);
+  readonly cacheReads = this.tally(
+    'cache_reads_total',
+    'Reads of cached records, such as profiles.',
+    'result',
+    ['hit', 'miss'],
+  );
   readonly locks = this.tally('locks_total', 'Redis locks.', 'event', ['taken', 'lost']);
   readonly jobs = new Counter({
     ...this.describe('jobs_total', 'Tries of background jobs.'),

@@ -4,7 +4,7 @@ import type { Dependency } from '../access/context';
 import type { Job, Jobs } from '../jobs/jobs';
 import type { Foundation } from '../people/foundation';
 import { andThen, type MaybePromise } from '../platform/async';
-import { checkCount, checkId } from '../platform/checks';
+import { checkCount, checkId, MAX_BATCH } from '../platform/checks';
 import type { Clock } from '../platform/clock';
 import { indexBy } from '../platform/collections';
 import type { Database } from '../platform/database';
@@ -33,8 +33,6 @@ import { resetPrunings } from './storage/prunings';
 import { purgeBoard } from './storage/purge';
 import { listSegments } from './storage/segments';
 import { READABLE } from './visibility';
-
-const MAX_BATCH = 1000;
 
 /** The catalogue of boards. It is a stream of its own, whose changes are the ids of edited boards. */
 export class Boards {

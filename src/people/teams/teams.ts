@@ -4,7 +4,7 @@ import type { Dependency } from '../../access/context';
 import { EntrantCatalog } from '../../entrants/catalog';
 import type { Jobs } from '../../jobs/jobs';
 import { andThen, type MaybePromise } from '../../platform/async';
-import { checkCount, checkId } from '../../platform/checks';
+import { checkCount, checkId, MAX_BATCH } from '../../platform/checks';
 import { groupBy } from '../../platform/collections';
 import { AppError, notFound } from '../../platform/errors';
 import type { Sql } from '../../platform/sql';
@@ -17,7 +17,6 @@ import { saveUsers } from '../save-users';
 import { MembershipEntity } from './membership.entity';
 
 const MAX_MEMBERS = 5000;
-const MAX_BATCH = 1000;
 const CACHE_BYTES = 64 * 2 ** 20;
 
 export interface Membership {

@@ -3,7 +3,7 @@ import type { Audit } from '../../access/audit/audit';
 import { reaches, type Rights } from '../../access/rights';
 import type { Actions } from '../../limits/actions';
 import { batchLoader, type MaybePromise } from '../../platform/async';
-import { checkCount, type JsonObject } from '../../platform/checks';
+import { checkCount, MAX_BATCH, type JsonObject } from '../../platform/checks';
 import { hasCode, notFound, unavailable } from '../../platform/errors';
 import type { Platform } from '../../platform/platform';
 import type { Streams } from '../../streams/streams';
@@ -28,7 +28,6 @@ import {
 import type { TeamTotals } from './team-totals';
 import { Voids } from './void-score';
 
-const MAX_BATCH = 1000;
 const MAX_PLAYER_BATCH = 100;
 const MAX_ATTEMPTS = 4;
 
