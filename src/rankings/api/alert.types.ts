@@ -22,7 +22,7 @@ export class AlertInput implements Alert {
 
   @Field(() => Int, {
     defaultValue: 100,
-    description: '1 to 1,000. Only for a user who was ranked this well or better.',
+    description: '1 to 1,000. Only for a user who was among the first this many entries.',
   })
   withinTop!: number;
 
