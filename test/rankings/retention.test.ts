@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { DAY } from '../../src/platform/clock';
 import { findTraces } from '../accounts/traces';
 import { rankwire } from '../cli/support';
+import { holdTable, TAKE } from '../snapshots/operations';
 import { useDeployment, type Node } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import {
@@ -268,7 +269,7 @@ test('through voids, bans and erasures, a pruned board ranks as one that keeps e
   await eventually(expectSame);
 });
 
-test('history that is taken late leaves out HOT ranks whose days have been pruned', async () => {
+test('history that is taken late leaves out HOT ranks whose days are pruned meanwhile', async () => {
   deployment.clock.set('2027-07-07T08:00:00Z');
   const board = await TestBoard.create(node.backend, {
     periods: ['HOT', 'ALL_TIME'],
@@ -279,16 +280,20 @@ test('history that is taken late leaves out HOT ranks whose days have been prune
   });
   await board.score({ ann: 100 }, { occurredAt: daysAgo(28) });
   await board.score({ ann: 1 });
-  const setDue = (dueAt: number | null) =>
-    deployment.sql(
-      'UPDATE history_schedule SET due_at = ? WHERE board = (SELECT serial FROM boards WHERE id = ?)',
-      [dueAt, board.id],
-    );
-  // As after downtime, when pruning may catch up first.
-  await setDue(null);
-  deployment.clock.advance(15 * DAY);
   await pruned();
-  await setDue(0);
+  const setPruning = (dueAt: number) =>
+    deployment.sql('UPDATE prunings SET due_at = ? WHERE board = (SELECT serial FROM boards WHERE id = ?)', [
+      dueAt,
+      board.id,
+    ]);
+  // As after downtime, when both catch up: the first day has been begun, and pruning overtakes it.
+  await setPruning(deployment.clock.now() + 100 * DAY);
+  const inserts = await holdTable(deployment, 'history_ranks');
+  deployment.clock.advance(15 * DAY);
+  await inserts.awaitedBy('INSERT%INTO history_ranks%');
+  await setPruning(0);
+  await pruned();
+  await inserts.release();
 
   const scoresIn = async (period: string) => {
     const { entries } = await board.read('entries { history { score } }', { period });
@@ -296,4 +301,22 @@ test('history that is taken late leaves out HOT ranks whose days have been prune
   };
   await eventually(async () => expect(await scoresIn('ALL_TIME')).toEqual(Array(15).fill(101)));
   expect(await scoresIn('HOT')).toEqual(Array(8).fill(1));
+});
+
+test('no snapshot is stored of a ranking that is pruned while it is being taken', async () => {
+  const board = await TestBoard.create(node.backend, { periods: ['DAY'] });
+  const at = daysAgo(60);
+  await board.score({ ann: 1 }, { occurredAt: at });
+  const inserts = await holdTable(deployment, 'drafts');
+  const outcome = run(TAKE, { board: board.id, at }).catch(String);
+  await inserts.awaitedBy('INSERT%INTO drafts%');
+  await board.update({ keepDays: 35 });
+  await eventually(async () => {
+    deployment.clock.advance(5000);
+    expect(await rowsOf(board, 'standings')).toBe(0);
+  });
+  await inserts.release();
+
+  expect(await outcome).toMatch(/UNAVAILABLE/);
+  expect(await rowsOf(board, 'ranking_snapshots')).toBe(0);
 });

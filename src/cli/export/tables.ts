@@ -12,6 +12,7 @@ import {
   scoreOf,
   subscoreOf,
 } from '../../rankings/model/sort-key';
+import { findBoard } from '../../rankings/storage/boards';
 import { pagesOfRanking } from '../../rankings/storage/ranking-rows';
 import type { Catalog } from '../../stores/catalog';
 import type { StoreRecord } from '../../stores/store';
@@ -57,6 +58,8 @@ export function rankingTable(
         reachedAt: new Date(reachedAtOf(row)).toISOString(),
       }));
     }
+    // Pruning may have begun while the ranking was being read.
+    checkKept({ ...ranking, board: (await findBoard(platform.database, { serial: board.serial })) ?? board });
   }
   return {
     columns: ['rank', ...entrantColumns(ranking), ...scoreColumns(ranking), 'reachedAt'],

@@ -105,7 +105,8 @@ export class HistoryTaker {
 
     // The catalogue's lock keeps the board from being deleted meanwhile, so its purge finds the day.
     await this.boards.stream.transact(async ({ sql, emit }) => {
-      if (!(await findBoard(sql, { serial }))) return;
+      // Pruning that began meanwhile may have deleted some of what was read, so the day is then taken again.
+      if ((await findBoard(sql, { serial }))?.prunedBefore !== board.prunedBefore) return;
       if (!(await stored.moveNextTime(sql, serial, nextAt, day.endsAt))) return;
       for (const { kind, entrantId } of await draft.finish(sql))
         if (kind === 'team' || kind === kindOf({ board }))

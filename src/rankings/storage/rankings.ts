@@ -73,25 +73,31 @@ export async function endSeasonRankings(sql: Sql, board: Board, season: Season):
   );
 }
 
+type LockedBoard = BoardEnd & Pick<Board, 'prunedBefore'>;
+
 /** Reads the ends of those boards that exist, by serial. Until the transaction ends, a change of one has to wait. */
-export async function lockBoardEnds(sql: Sql, boards: { serial: number }[]): Promise<Map<number, BoardEnd>> {
-  const rows = await sql.query<BoardEnd>(
-    `SELECT serial, closes_at AS closesAt, grace_seconds AS graceSeconds FROM boards FORCE INDEX (serial)
-     WHERE serial IN (?) LOCK IN SHARE MODE`,
+export async function lockBoardEnds(
+  sql: Sql,
+  boards: { serial: number }[],
+): Promise<Map<number, LockedBoard>> {
+  const rows = await sql.query<LockedBoard>(
+    `SELECT serial, closes_at AS closesAt, grace_seconds AS graceSeconds, pruned_before AS prunedBefore
+     FROM boards FORCE INDEX (serial) WHERE serial IN (?) LOCK IN SHARE MODE`,
     [[...new Set(boards.map(({ serial }) => serial))]],
   );
   return indexBy(rows, ({ serial }) => serial);
 }
 
 /**
- * Keeps the boards from being deleted or extended until the transaction ends, and throws if one has been since it
- * was read. So a purge finds all that closing has stored, and a contest that goes on is not closed.
+ * Keeps the boards from being deleted, extended or pruned further until the transaction ends, and throws if one has
+ * been since it was read. So a purge finds all that closing has stored, a contest that goes on is not closed, and no
+ * snapshot is made of a ranking that was partly deleted.
  */
 export async function lockUnchanged(sql: Sql, boards: Board[]): Promise<void> {
   const ends = await lockBoardEnds(sql, boards);
   for (const board of boards) {
     const end = ends.get(board.serial);
-    if (!end || !haveSameEnd(end, board))
+    if (!end || !haveSameEnd(end, board) || end.prunedBefore !== board.prunedBefore)
       throw unavailable('The board has just been changed or deleted; try again.');
   }
 }
