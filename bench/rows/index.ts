@@ -34,8 +34,8 @@ export const GROUPS: Record<string, Row[]> = {
   shapes: SHAPES,
   leagues: LEAGUE_ROWS,
   results: RESULTS,
-  transfer: [...TRANSFER, ...EXPORTS],
   disk: RETENTION,
+  transfer: [...TRANSFER, ...EXPORTS],
   fields: [fields],
   bulk: [entrySize, loadFive, ...SNAPSHOTS, importScores],
 };
