@@ -22,7 +22,7 @@ export class Connections {
   private readonly clients: Client[];
 
   constructor(address: string, sourceDir: string, count: number) {
-    const folders = ['.', 'vendor'];
+    const folders = ['.', 'vendor/github.com/heroiclabs/nakama-common'];
     // The annotations describe only its HTTP gateway.
     this.root.resolvePath = (_origin, file) =>
       file.includes('annotations')
