@@ -1,5 +1,6 @@
 // Statements that must read a few rows of a long range. The server's plan decides that, so no result would show it.
 import { listEvents } from '../../src/access/audit/storage';
+import { TABLES } from '../../src/cli/transfer/tables';
 import type { Sql } from '../../src/platform/sql';
 import type { Ranking } from '../../src/rankings/model/ranking';
 import { listSnapshots, listSnapshotsOfPeriod } from '../../src/rankings/storage/snapshots';
@@ -37,6 +38,8 @@ beforeAll(async () => {
     '(board, period, segment, period_key, id, ends_at, taken_at, total)',
     (n) => [serial, 'DAY', ...(n % 2 ? [padded(n), ranking.key] : ['', padded(n)]), n, 0, 0, 0],
   );
+  await deployment.sql("INSERT INTO history_days (board, day, id) VALUES (?, '2026-01-01', 1)", [serial]);
+  await fill('history_ranks', '', (n) => [1, false, n % 2 ? 'WEEK' : 'DAY', `p${n}`, n, n]);
 });
 
 const rowsReadBy = (work: (sql: Sql) => Promise<unknown>) =>
@@ -74,4 +77,11 @@ test('a late page of snapshots reads no earlier one', async () => {
 
 test('a ranking is known to be large before all of it has been read', async () => {
   expect(await rowsReadBy((sql) => countThatFitOneRead(sql, [ranking]))).toBeLessThan(5100);
+});
+
+test("a user's history is exported without reading the others' ranks", async () => {
+  const { select } = TABLES.history_ranks!.ofUser!.history!;
+  const read = async (sql: Sql) =>
+    expect(await sql.query(select, ['p7'])).toMatchObject([{ date: '2026-01-01', period: 'WEEK', rank: 7 }]);
+  expect(await rowsReadBy(read)).toBeLessThan(100);
 });

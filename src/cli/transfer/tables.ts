@@ -20,6 +20,11 @@ interface TableRules {
 
 export const IS_WEBHOOK = "kind LIKE '%webhook'";
 
+/** A join with these rows looks each period up by the whole key, where `IN` would read all of a day's ranks. */
+const EACH_PERIOD = Object.values(Period)
+  .map((period) => `SELECT '${period}' AS each_period`)
+  .join(' UNION ALL ');
+
 /**
  * Rows on boards of users, since an item can have the same id as a user. The board's id takes the place of its
  * serial, and `decimals` scales the scores. `from` must have a column `board`.
@@ -188,8 +193,8 @@ export const TABLES: Record<string, TableRules> = {
       history: {
         select: onBoards(
           'days.day AS date, period, entrant_rank AS `rank`, score',
-          `history_days days STRAIGHT_JOIN history_ranks kept ON kept.day = days.id AND kept.teams = FALSE
-           AND period IN ('${Object.values(Period).join("', '")}')`,
+          `history_days days STRAIGHT_JOIN (${EACH_PERIOD}) periods STRAIGHT_JOIN history_ranks kept
+           ON kept.day = days.id AND kept.teams = FALSE AND period = periods.each_period`,
           'entrant_id = ? ORDER BY serial, period, date',
         ),
       },
