@@ -4,6 +4,9 @@ import type { NakamaOptions } from './nakama/nakama';
 export const SYSTEMS = ['rankwire', 'mercurius', 'nakama', 'plain'] as const;
 export type SystemName = (typeof SYSTEMS)[number];
 
+/** More than the 50 pages that are read: Nakama pages by cursor, so under writes the last of a board would come short. */
+const FEWEST_USERS = 1200;
+
 const FULL = {
   seconds: 2,
   rounds: 3,
@@ -18,7 +21,7 @@ const SMOKE = {
   seconds: 0.5,
   rounds: 1,
   warmup: 0,
-  users: 1000,
+  users: FEWEST_USERS,
   stores: 1000,
   factor: 2,
   sockets: 100,
@@ -84,7 +87,7 @@ export function parseOptions(rowNames: string[]): Options {
     .option('--rounds <n>', `runs of each system, alternated (${FULL.rounds})`, atLeast(1))
     .option('--warmup <n>', `length of a warm-up run; 0 for none (${FULL.warmup})`, atLeast(0, 'number'))
     .option('--connections <n>', 'requests in flight', atLeast(1), 64)
-    .option('--users <n>', `users, each on every board (${FULL.users})`, atLeast(1000))
+    .option('--users <n>', `users, each on every board (${FULL.users})`, atLeast(FEWEST_USERS))
     .option('--stores <n>', `stores (${FULL.stores})`, atLeast(1000))
     .option('--factor <n>', `how many times larger the large data is (${FULL.factor})`, atLeast(2))
     .option('--sockets <n>', `sockets, and couriers (${FULL.sockets})`, atLeast(10))
