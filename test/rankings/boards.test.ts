@@ -1,3 +1,4 @@
+import { trackHotDay } from '../../src/rankings/storage/hot-days';
 import { findTraces } from '../accounts/traces';
 import { useDeployment, type Node } from '../support/deployment';
 import { eventually } from '../support/eventually';
@@ -120,6 +121,20 @@ test('a board made again starts empty, on every node, and the old one is cleared
     }
     expect(await deployment.redisKeys(`*:ranking:${serial}:*`)).toEqual([]);
   });
+});
+
+test('a HOT load that outlives its board leaves no row', async () => {
+  const { id } = await TestBoard.create(node.backend);
+  const { platform, rankings } = node.app.services;
+  const board = await rankings.boards.require(id);
+  const days = () => deployment.sql('SELECT day FROM hot_days WHERE board = ?', [board.serial]);
+  await trackHotDay(platform.database, board, '2026-01-01');
+  expect(await days()).toEqual([{ day: '2026-01-01' }]);
+
+  await node.backend.run(DELETE, { id });
+  await eventually(async () => expect(await days()).toEqual([]));
+  await trackHotDay(platform.database, board, '2026-01-02');
+  expect(await days()).toEqual([]);
 });
 
 test('a deleted board leaves no id in Redis, whichever of its rankings were read', async () => {

@@ -1,9 +1,13 @@
 import { LessThan } from 'typeorm';
 import { anyOf, type Sql } from '../../platform/sql';
 import type { Board } from '../model/board';
+import { findBoard } from './boards';
 import { HotDayEntity } from './hot-day.entity';
 
+/** Call it under the lock of the board's stream, which a deletion takes too. */
 export async function trackHotDay(sql: Sql, board: Board, day: string): Promise<void> {
+  // A load that waited may outlive its board, whose purge would not come back for this row.
+  if (!(await findBoard(sql, { serial: board.serial }))) return;
   await sql.withEntities((manager) =>
     manager.upsert(HotDayEntity, { boardSerial: board.serial, day }, ['boardSerial', 'day']),
   );
