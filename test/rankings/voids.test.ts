@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import fc from 'fast-check';
 import { chunksOf } from '../../src/platform/collections';
 import type { Data } from '../support/client';
@@ -74,12 +75,13 @@ test('a void whose whole shortlist is voided meanwhile searches again, and passe
     Array.from({ length: 200 }, (_, n) => ({ value: n + 1, occurredAt: iso(NOON) })),
   );
   // The search is answered, but the next statement on its connection is held back.
-  let paused: { resume(): void } | undefined;
+  let paused: Socket | undefined;
   proxy.onSend = (text, link) => {
     if (isSearch(text)) paused ??= link.client.pause();
   };
   const first = voidAll(ids.slice(-1));
-  await eventually(() => expect(paused).toBeDefined());
+  // Until that statement has been sent, one of the other voids could be lent the paused connection.
+  await eventually(() => expect(paused?.readableLength).toBeGreaterThan(0));
   await voidAll(ids.slice(80, -1));
   await submit(board, [{ value: 5 }]);
   paused!.resume();
